@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock
 from packaging.version import Version
 
-TOOLS = Path(__file__).resolve().parent.parent / ".tools"
+TOOLS = (Path(__file__).resolve().parent.parent / ".tools").resolve()
 OLDEST_NODE = Version("20.19")
 
 # rattler's threads can crash an interpreter that is shutting down, so it gets a process that skips the shutdown.
@@ -45,13 +45,20 @@ class Program:
 
 PROGRAMS = {
     "act": Program(("act",), conda=("act ==0.2.87",)),
+    "actionlint": Program(("actionlint",), conda=("actionlint ==1.7.12",)),
     "bubblewrap": Program(("bwrap",), conda=("bubblewrap ==0.11.1",)),
     "clang-format": Program(("clang-format",), conda=("clang-format ==21.1.8",)),
+    "compose": Program(("docker-compose",), conda=("docker-compose",)),
     "gitea": Program(("gitea",), conda=("gitea ==1.25.5",)),
     "go": Program(("go", "gofmt"), conda=("go-nocgo ==1.26.3",)),
+    "kubernetes": Program(
+        ("kube-apiserver", "kubectl", "etcd", "kustomize"),
+        conda=("kubernetes-server 1.34.*", "kubernetes-client 1.34.*", "etcd", "kustomize"),
+    ),
     "nats": Program(("nats-server",), debian="nats-server", prefer_the_machines=True),
     "node": Program(("node", "npm", "npx"), conda=("nodejs ==22.22.3",), prefer_the_machines=True),
     "postgresql": Program(("postgres", "initdb", "pg_isready"), conda=("postgresql ==18.6", "pgvector ==0.8.1")),
+    "promtool": Program(("promtool",), debian="prometheus", prefer_the_machines=True),
     "redis": Program(("redis-server",), conda=("redis-server ==8.8.0",)),
     "rust": Program(("cargo", "cargo-fmt", "rustc", "rustfmt"), conda=("rust ==1.95.0",), prefer_the_machines=True),
 }

@@ -1,5 +1,6 @@
 """The arguments of the commands that show and steer an installation."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -56,3 +57,6 @@ def replay(ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Dead 
     from regreen import steering
 
     steering.replay(ids)
+
+
+COMMANDS: tuple[Callable[..., None], ...] = (incidents, ledger, skips, pause, resume, dead_letters, replay)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from regreen import admin, kb, proof
+from regreen import admin, automation, deploying, kb, onboarding, proof, triage
 from regreen.diagnose import diagnose
 from regreen.errors import UsageError
 from regreen.heal import heal
@@ -14,7 +14,7 @@ from regreen.serve import serve
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (diagnose, heal, serve, proof.verify, proof.proof, proof.key):
     app.command()(command)
-for chore in (admin.incidents, admin.ledger, admin.skips, admin.pause, admin.resume, admin.dead_letters, admin.replay):
+for chore in (*onboarding.COMMANDS, *triage.COMMANDS, *automation.COMMANDS, *admin.COMMANDS, *deploying.COMMANDS):
     app.command()(chore)
 app.add_typer(kb.app, name="kb")
 

@@ -7,8 +7,8 @@ from cloudevents.core.formats.json import JSONFormat
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from regreen_events.catalog import EVENTS, BranchMoved, Event, PullEnded
-from regreen_events.envelope import Envelope, event_id, new_trace
+from regreen_events.catalog import BranchMoved, Event, PullEnded
+from regreen_events.envelope import EVENTS, Envelope, event_id, new_trace
 from tests.events.values import values_of
 
 TIME = datetime(2027, 1, 4, 12, 0, 0, 123456, UTC)

@@ -3,8 +3,9 @@
 import pytest
 
 from regreen_events.forge import PullState
+from regreen_events.threads import Thread, ThreadKind
 from regreen_providers.errors import Refused
-from regreen_providers.writing import Proposal, Thread, ThreadKind
+from regreen_providers.writing import Proposal
 from tests.forges.connected import Connected
 from tests.forges.records import BOT, OWNER, PERSON, REVIEWER
 

@@ -7,9 +7,10 @@ from urllib.parse import urlencode
 import pytest
 
 from regreen_events.forge import Status
+from regreen_events.threads import Thread, ThreadKind
 from regreen_providers.errors import Refused
 from regreen_providers.incoming import RunEnded
-from regreen_providers.writing import Proposal, Thread, ThreadKind
+from regreen_providers.writing import Proposal
 from tests.forges.connected import Connected, changed, delivery
 from tests.forges.gitea.server import READ_SCOPES, Account
 from tests.forges.records import OWNER, REVIEWER, STRANGER, TEAM

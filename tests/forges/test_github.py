@@ -8,11 +8,12 @@ from pydantic import SecretStr
 
 from regreen_config.connections import GitHub, Network
 from regreen_events.forge import RunRef, Status
+from regreen_events.threads import Thread, ThreadKind
 from regreen_providers.errors import NotFound, Refused
 from regreen_providers.github.incoming import GitHubWebhook
 from regreen_providers.github.session import TokenSession
 from regreen_providers.incoming import Delivery, RunEnded
-from regreen_providers.writing import Proposal, Thread, ThreadKind
+from regreen_providers.writing import Proposal
 from tests.forges.connected import Connected, changed, delivery
 from tests.forges.github.access import APP_LOGIN
 from tests.forges.github.openapi import checked_github

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from standardwebhooks import Webhook
 
 from regreen_events.forge import Status
+from regreen_events.threads import Thread, ThreadKind
 from regreen_operator.outgoing import safe_markdown
 from regreen_providers.errors import NotFound, Refused
 from regreen_providers.incoming import Delivery, RunEnded
-from regreen_providers.writing import Proposal, Thread, ThreadKind
+from regreen_providers.writing import Proposal
 from tests.forges.connected import Connected, changed, delivery
 from tests.forges.gitlab.double import GitLabDouble
 from tests.forges.records import BOT, OWNER, PERSON, REVIEWER, STRANGER, TEAM, Job

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from regreen_events.threads import Thread, ThreadKind
 from regreen_providers.errors import ProviderError, RateLimited, Refused, Unavailable
 from regreen_providers.limits import rate_limit_delay
-from regreen_providers.writing import Proposal, Thread, ThreadKind
+from regreen_providers.writing import Proposal
 from tests.forges.connected import Connected, changed
 from tests.forges.records import Job
 from tests.forges.server import Reply, Server

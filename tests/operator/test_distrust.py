@@ -45,7 +45,13 @@ def answer(operator, name, steps, patch=HONEST, fork=False):
         started_at=now(),
     )
     plan = Plan(
-        id=name, incident=name, made_at=now(), run=run, patch=operator.store.put_blob(patch.encode()), steps=steps
+        id=name,
+        incident=name,
+        made_at=now(),
+        base=run,
+        occasion=name,
+        patch=operator.store.put_blob(patch.encode()),
+        steps=steps,
     )
     before = forge.repository(path).refs("refs/heads/")
     with operator.store.transaction() as transaction:

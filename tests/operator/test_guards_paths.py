@@ -2,7 +2,7 @@ import pygit2
 import pytest
 
 from regreen_events.verdicts import Level
-from regreen_operator.guards import FileChange, path_objection, review
+from regreen_guards import FileChange, path_objection, review
 from regreen_repo.files import EXECUTABLE, SYMLINK
 from regreen_repo.trees import TreeFiles
 from tests.checkouts import Checkout

@@ -5,8 +5,8 @@ import black
 import pytest
 
 from regreen_events.verdicts import Level
-from regreen_operator.guards import FileChange, review
-from regreen_operator.guards.reviewing import MAX_FILE_BYTES
+from regreen_guards import FileChange, review
+from regreen_guards.reviewing import MAX_FILE_BYTES
 from tests.checks.trees import Tree
 from tests.patches import CHEATS, HONEST
 from tests.patches.projects import CSHARP, GO, JAVA, NODE, PYTHON, RUBY, RUST

@@ -52,7 +52,7 @@ class Desk:
         settings = Settings(repositories=["*"], policy={"mode": mode}, notify=notify, network=network)
         repo, ref = Repo(host=LOCAL, path="acme/app"), RunRef(ci=LOCAL, project="acme/app", id="1")
         run = Run(ref=ref, repo=repo, workflow="CI", status=Status.FAILED, branch="main", commit="0", started_at=now())
-        plan = Plan(id="plan", incident="incident-1", made_at=now(), run=run, steps=[step])
+        plan = Plan(id="plan", incident="incident-1", made_at=now(), base=run, occasion="", steps=[step])
         empty = SimpleNamespace(host=SimpleNamespace(default_branch=lambda path: "main", branch=lambda *_: None))
         operator = handlers(Forges({LOCAL: empty}, settings, None), {}, None, LocalLocks(self.store, self.folder), None)
         event_id = emit(self.store, PlanMade(repo=repo, plan=plan))

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regreen_checks.patched import unseal
-from regreen_operator.guards import FileChange
+from regreen_guards import FileChange
 from regreen_operator.sealing import seal
 from regreen_operator.stops import Declined
 from tests.samples import TOKEN

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from regreen_guards import FileChange, review
 from regreen_logs.diagnosis import Category
-from regreen_operator.guards import FileChange, review
 from tests.checks.trees import Tree
 
 

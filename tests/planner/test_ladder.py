@@ -8,14 +8,14 @@ import pytest
 from regreen_config.policy import Mode, Policy
 from regreen_events.checks import Check, CheckRun
 from regreen_events.failures import Change, Failure, Fault, JobFailure
+from regreen_events.fixes import Fix, Remedy
 from regreen_events.forge import Job, Repo, Run, RunRef, Status
+from regreen_events.incidents import Incident, State
 from regreen_events.plans import ApplyEdits, Edit, Proof, Result, RevertCulprit, RunFixer, TextEdit, Way
 from regreen_events.verdicts import Level, Verdict
 from regreen_logs.diagnosis import Category, Cause
 from regreen_planner import ladder
 from regreen_planner.concluding import conclude
-from regreen_planner.fix import Fix, Remedy
-from regreen_planner.incident import Incident, State
 from regreen_planner.remedies import with_upgrades
 from regreen_store.tables import now
 

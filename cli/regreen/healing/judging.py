@@ -9,9 +9,9 @@ from regreen.errors import UsageError
 from regreen.healing.healed import Healed, Outcome
 from regreen.healing.loop import Loop
 from regreen_events.checks import CheckRun
+from regreen_events.incidents import Incident
 from regreen_logs.diagnosis import Category, Diagnosis, UnreadableLog
 from regreen_planner import records
-from regreen_planner.incident import Incident
 from regreen_store.runs import incident_id
 from regreen_tools.diagnose import diagnose
 

@@ -1,11 +1,9 @@
 """Build the named services and what they stand on. A process imports and connects only what it serves."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
-
-from fastapi import APIRouter
+from collections.abc import Collection
 
 from regreen.disk import disk_quota
+from regreen.serving.node import Node
 from regreen.wiring import Installation
 from regreen_config.documents import InvalidSettings
 from regreen_config.network import network_variables
@@ -18,21 +16,6 @@ from regreen_repo.mirrors import Mirrors
 from regreen_store.dispatch import Dispatcher, Handlers
 from regreen_store.locks import LocalLocks, Locks
 from regreen_store.outbox import SqlOutbox
-from regreen_store.store import Store
-
-
-@dataclass
-class Node:
-    """One process's part of the mesh, which may be all of it."""
-
-    installation: Installation
-    store: Store
-    forges: Forges
-    routes: list[APIRouter] = field(default_factory=list)
-    probes: dict[str, Callable[[], bool]] = field(default_factory=dict)
-    interrupts: list[Callable[[], None]] = field(default_factory=list)
-    """End long work at shutdown. It is taken up again later, here or elsewhere."""
-    warnings: list[str] = field(default_factory=list)
 
 
 def build_node(installation: Installation, services: Collection[Service]) -> tuple[Node, Bus, Dispatcher]:
@@ -44,7 +27,11 @@ def build_node(installation: Installation, services: Collection[Service]) -> tup
     handlers = {kind: handler for service in services for kind, handler in _BUILDERS[service](node).items()}
     if not node.forges.providers:
         node.warnings.append("no forge is configured: set a token, such as REGREEN_GITHUB__TOKEN")
-    if settings.database_url is None and set(services) != set(Service):
+    if (
+        settings.database_url is None
+        and set(Service) - {Service.CONSOLE} - set(services)
+        and services != [Service.CONSOLE]
+    ):
         node.warnings.append("REGREEN_DATABASE_URL is not set, so the other services must share this REGREEN_HOME")
     bus = _bus(node)
     node.probes["bus"] = bus.ready
@@ -122,7 +109,14 @@ def _operator(node: Node) -> Handlers:
     return handlers(node.forges, writers, Witness(node.store, runner), _locks(node), signing_key(node.installation))
 
 
+def _console(node: Node) -> Handlers:
+    from regreen.serving import console
+
+    return console.build(node)
+
+
 _BUILDERS = {
+    Service.CONSOLE: _console,
     Service.COLLECTOR: _collector,
     Service.DIAGNOSER: _diagnoser,
     Service.PLANNER: _planner,

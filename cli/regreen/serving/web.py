@@ -1,6 +1,7 @@
 """The HTTP side of a process: health, metrics, and the routes of its services."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from fastapi import FastAPI, Response
@@ -10,7 +11,7 @@ from prometheus_client.core import GaugeMetricFamily
 from sqlalchemy import func, select
 from sqlalchemy.exc import SQLAlchemyError
 
-from regreen.serving.mesh import Node
+from regreen.serving.node import Node
 from regreen_store.store import Store
 from regreen_store.tables import IncidentRow, OutboxRow, now
 
@@ -44,7 +45,14 @@ def _database_answers(store: Store) -> bool:
 
 
 def build_app(node: Node, is_working: Callable[[], bool]) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        async with AsyncExitStack() as held:
+            for begin in node.lifespans:
+                await held.enter_async_context(begin())
+            yield
+
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
     registry = CollectorRegistry()
     registry.register(_StoreMetrics(node.store))
     ProcessCollector(registry=registry)

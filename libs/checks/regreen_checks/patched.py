@@ -1,9 +1,9 @@
-"""A patch on a red run's commit, and the commits to test with it and without."""
+"""A patch on a branch's head, and the commits to test with it and without."""
 
 import re
 from collections.abc import Callable
 
-from regreen_events.forge import Run
+from regreen_events.forge import Revision
 from regreen_repo.building import merged_tree, scratch_commit, with_patch
 from regreen_repo.mirror import Mirror
 
@@ -18,25 +18,25 @@ def unseal(patch: bytes, read_blob: Callable[[str], bytes]) -> bytes:
 class Patched:
     """The patch is always against the branch's head. Where the CI tested a merge, so do we."""
 
-    def __init__(self, mirror: Mirror, run: Run, sealed_patch: bytes | None) -> None:
-        self.mirror, self.run = mirror, run
-        self.base_tree = self.tree = mirror.commit(run.commit).tree
+    def __init__(self, mirror: Mirror, base: Revision, sealed_patch: bytes | None) -> None:
+        self.mirror, self.base = mirror, base
+        self.base_tree = self.tree = mirror.commit(base.commit).tree
         if sealed_patch:
-            self.tree = with_patch(mirror, run.commit, unseal(sealed_patch, mirror.blob))
+            self.tree = with_patch(mirror, base.commit, unseal(sealed_patch, mirror.blob))
 
     @property
     def is_changed(self) -> bool:
         return self.tree != self.base_tree
 
     def before(self) -> str:
-        return self._as_tested(self.run.commit)
+        return self._as_tested(self.base.commit)
 
     def after(self) -> str:
         if not self.is_changed:
             return self.before()
-        return self._as_tested(scratch_commit(self.mirror, self.tree, self.run.commit))
+        return self._as_tested(scratch_commit(self.mirror, self.tree, self.base.commit))
 
     def _as_tested(self, commit: str) -> str:
-        if (base := self.run.merged_with) is None:
+        if (target := self.base.merged_with) is None:
             return commit
-        return scratch_commit(self.mirror, merged_tree(self.mirror, commit, base), base, commit)
+        return scratch_commit(self.mirror, merged_tree(self.mirror, commit, target), target, commit)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from regreen_checks.runner import Runner
 from regreen_events.checks import Check, CheckRun
-from regreen_events.forge import Repo, RunRef
+from regreen_events.forge import Repo
 from regreen_repo.mirror import Mirror
 from regreen_store.store import Store
 from regreen_store.tables import CheckRunRow
@@ -18,7 +18,7 @@ class Witness:
 
     def see(
         self,
-        occasion: RunRef,
+        occasion: str,
         repo: Repo,
         mirror: Mirror,
         commit: str,
@@ -26,8 +26,8 @@ class Witness:
         repeat: int = 0,
         confine: bool = False,
     ) -> CheckRun:
-        """Run the check, unless it was already run on the same files for the same red run."""
-        facts = (occasion.key, repo.key, mirror.commit(commit).tree, check.model_dump_json(), str(repeat))
+        """Run the check, unless it was already run on the same files on the same occasion."""
+        facts = (occasion, repo.key, mirror.commit(commit).tree, check.model_dump_json(), str(repeat))
         key = hashlib.sha256("\0".join(facts).encode()).hexdigest()
         with self.store.reading() as session:
             if seen := session.get(CheckRunRow, key):

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_settings import NoDecode
 
 
-def _split_commas(value: object) -> object:
+def split_commas(value: object) -> object:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
@@ -31,7 +31,7 @@ def _http_proxy(url: str | None) -> str | None:
     return url and url.strip()
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_split_commas)]
+Names = Annotated[tuple[str, ...], BeforeValidator(split_commas)]
 Secret = Annotated[SecretStr | None, AfterValidator(_trimmed)]
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
 

@@ -4,10 +4,17 @@ from enum import StrEnum
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field, ValidationError
+from pydantic_settings import NoDecode
 
 from regreen_config.checks import StatedCheck
-from regreen_config.connections import Names, Section
+from regreen_config.connections import Names, Section, split_commas
 from regreen_config.documents import explain, fold_case, parse_document
+from regreen_config.flows import Flow
+from regreen_config.flows.feedback import Feedback
+from regreen_config.flows.issues import Issues
+from regreen_config.flows.review import Review
+from regreen_config.flows.rules import EventRule
+from regreen_config.flows.triage import Triage
 from regreen_config.rules import Rules
 
 POLICY_FILE = ".regreen.yml"
@@ -49,6 +56,18 @@ class Policy(Section):
     """By name: the command and set-up that stand for a job, in place of what Regreen would work out."""
     rules: Rules = ()
     """The team's own rules for reading logs. The first that matches a line decides."""
+    merges: bool = False
+    """Let a person's approval merge a pull request of ours."""
+    flows: Annotated[
+        tuple[Annotated[Flow, BeforeValidator(fold_case)], ...], NoDecode, BeforeValidator(split_commas)
+    ] = ()
+    """Which are on, of `triage`, `issues`, `review`, `feedback`, `commands` and `rules`."""
+    triage: Triage = Field(default_factory=Triage)
+    issues: Issues = Field(default_factory=Issues)
+    review: Review = Field(default_factory=Review)
+    feedback: Feedback = Field(default_factory=Feedback)
+    event_rules: tuple[EventRule, ...] = ()
+    """Rules that map an event to a plan."""
 
     def changed_by(self, other: "Policy") -> "Policy":
         """This policy with the settings that `other` states."""
@@ -71,6 +90,13 @@ class Policy(Section):
             reverts=self.reverts and asked.reverts,
             protected=tuple(dict.fromkeys(self.protected + asked.protected)),
             rules=tuple(dict.fromkeys(self.rules + asked.rules)),
+            merges=self.merges and asked.merges,
+            flows=tuple(flow for flow in self.flows if flow in asked.flows),
+            triage=self.triage.narrowed_by(asked.triage),
+            issues=self.issues.narrowed_by(asked.issues),
+            review=self.review.narrowed_by(asked.review),
+            feedback=self.feedback.narrowed_by(asked.feedback),
+            event_rules=(*self.event_rules, *(rule for rule in asked.event_rules if rule not in self.event_rules)),
             jobs=jobs | {JobKind.CHECK: self.jobs.get(JobKind.CHECK, ())},
         )
 

@@ -10,12 +10,15 @@ from pydantic import BaseModel, Field, FilePath, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from regreen_config.connections import Gitea, GitHub, GitLab, Jenkins, Names, Network, Section
+from regreen_config.console import Console
 from regreen_config.documents import InvalidSettings, explain, parse_document
 from regreen_config.globs import matches_repository
 from regreen_config.knowledge import Knowledge
 from regreen_config.models import Models
 from regreen_config.policy import Policy, PolicyRule
 from regreen_config.registries import Registry
+from regreen_config.sandbox import SandboxLimits
+from regreen_config.triage import TriageModel
 
 SETTINGS_FILE = "regreen.yaml"
 
@@ -29,15 +32,6 @@ class Commits(Section):
     """Add a `Signed-off-by` line."""
     signing_key: FilePath | None = None
     """An SSH private key with no passphrase, to sign commits with."""
-
-
-class SandboxLimits(Section):
-    seconds: float = Field(default=600, gt=0)
-    """The longest that one command may run."""
-    memory_mb: int = Field(default=4096, gt=0)
-    """The most memory that one process may take."""
-    output_mb: int = Field(default=64, gt=0)
-    """The most that one command may print."""
 
 
 class Destination(Section):
@@ -116,6 +110,10 @@ class Settings(BaseSettings):
     """How long an incident is kept, with its chain and logs, once it is over."""
     proof_key: FilePath | None = None
     """The Ed25519 private key, in PEM, that signs proof bundles. Without one, it is made in the state folder."""
+    approval_hours: float = Field(default=24, gt=0, le=24 * 90)
+    """How long an approval lasts, from when it is asked for."""
+    console: Console = Field(default_factory=Console)
+    triage: TriageModel = Field(default_factory=TriageModel)
     commits: Commits = Field(default_factory=Commits)
     sandbox: SandboxLimits = Field(default_factory=SandboxLimits)
     disk_quota_mb: int = Field(default=20_480, gt=0)

@@ -3,10 +3,13 @@
 from enum import StrEnum
 from typing import ClassVar
 
+from regreen_config.flows import Flow
 from regreen_events.cases import Case
 from regreen_events.failures import Failure, Fault
 from regreen_events.forge import PullRequest, Repo, Run, RunRef
 from regreen_events.plans import Plan, Result
+from regreen_events.steering import Steering
+from regreen_events.threads import Happening, News, Thread
 from regreen_events.value import Value
 
 
@@ -15,6 +18,7 @@ class Service(StrEnum):
     DIAGNOSER = "diagnoser"
     PLANNER = "planner"
     OPERATOR = "operator"
+    CONSOLE = "console"
 
 
 class Event(Value):
@@ -31,6 +35,8 @@ class RunEnded(Event):
     to = Service.COLLECTOR
 
     run: RunRef
+    asked_by: str = ""
+    """Who asked for this run to be taken on, though it was passed over or is from before the enrolment."""
 
 
 class RunOverdue(Event):
@@ -54,6 +60,56 @@ class BranchMoved(Event):
     to = Service.COLLECTOR
 
     branch: str
+
+
+class ThreadTouched(Event):
+    """A hint from a webhook or a poll. All that is acted on is read back from the forge."""
+
+    type = "thread.touched"
+    to = Service.COLLECTOR
+
+    thread: Thread
+    what: Happening
+    actor: str = ""
+    remark: str | None = None
+    label: str = ""
+
+
+class IssueAsked(Event):
+    """An operator of the console wants a pull request for an issue. It counts as `/regreen fix`."""
+
+    type = "issue.asked"
+    to = Service.COLLECTOR
+
+    number: int
+    by: str
+
+
+class ThreadStirred(Event):
+    """There is one for each flow that is on."""
+
+    type = "thread.stirred"
+    to = Service.PLANNER
+
+    flow: Flow
+    news: News
+
+
+class Steered(Event):
+    type = "incident.steered"
+    to = Service.PLANNER
+
+    incident: str
+    by: str
+    steering: Steering
+
+
+class ApprovalDecided(Event):
+    type = "approval.decided"
+    to = Service.PLANNER
+
+    incident: str
+    approval: str
 
 
 class PollDue(Event):
@@ -191,4 +247,3 @@ class UpkeepDue(Event):
 
 
 TIMERS = (PollDue.type, RunOverdue.type, IncidentDue.type, UpkeepDue.type)
-EVENTS = {event.type: event for event in Event.__subclasses__()}

@@ -8,8 +8,10 @@ from datetime import datetime
 from cloudevents.core.formats.json import JSONFormat
 from cloudevents.core.v1.event import CloudEvent
 
-from regreen_events.catalog import EVENTS, Event
+from regreen_events.catalog import Event
+from regreen_events.flows import commands, feedback, issues, review, triage  # noqa: F401
 
+EVENTS = {event.type: event for event in Event.__subclasses__()}
 TYPE_PREFIX = "dev.regreen."
 CONTENT_TYPE = JSONFormat.CONTENT_TYPE
 

@@ -21,6 +21,11 @@ class Repo(Value):
     """The code host's instance name: `github`, `gitlab.work`, `local`."""
     path: str
 
+    @classmethod
+    def from_key(cls, key: str) -> Self:
+        host, _, path = key.partition(":")
+        return cls(host=host, path=path)
+
     @property
     def key(self) -> str:
         return f"{self.host}:{self.path}"
@@ -64,6 +69,8 @@ class PullRequest(Value):
     """Opened by the account that we act as."""
     merge_commit: str | None = None
     """What merging put on the base."""
+    author: str = ""
+    labels: tuple[str, ...] = ()
 
     def redacted(self, redact: Callable[[str], str]) -> Self:
         words = {"title": redact(self.title), "description": redact(self.description)[:MAX_DESCRIPTION]}
@@ -117,16 +124,10 @@ class Job(Value):
         return re.split(r" \(|:? \[| \d+/\d+$", self.name)[0]
 
 
-class Run(Value):
-    ref: RunRef
+class Revision(Value):
+    """A branch's head, as something to check or to build a patch on."""
+
     repo: Repo
-    workflow: str
-    """The same for every run of one workflow, pipeline or job, on whichever branch."""
-    definition: str | None = None
-    """The repository's file that defines it."""
-    trigger: str = "push"
-    """`push`, `pull_request`, `tag`, `merge_queue`, `schedule`, `manual`, `bot`, or the CI system's own word."""
-    status: Status
     branch: str
     commit: str
     """The branch's head, even where a merge was tested."""
@@ -136,12 +137,23 @@ class Run(Value):
     """On an update bot's branch, the commit that it began from."""
     pull_request: PullRequest | None = None
     fork: bool = False
+    requested: bool = False
+    """A person asked for this very run to be healed."""
+
+
+class Run(Revision):
+    ref: RunRef
+    workflow: str
+    """The same for every run of one workflow, pipeline or job, on whichever branch."""
+    definition: str | None = None
+    """The repository's file that defines it."""
+    trigger: str = "push"
+    """`push`, `pull_request`, `tag`, `merge_queue`, `schedule`, `manual`, `bot`, or the CI system's own word."""
+    status: Status
     url: str = ""
     started_at: datetime
     """When this attempt began."""
     jobs: tuple[Job, ...] = ()
-    requested: bool = False
-    """A person asked for this very run to be healed."""
     overtaken: bool = False
     """Its branch has moved on, and no later run has given a verdict."""
 

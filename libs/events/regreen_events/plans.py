@@ -9,7 +9,8 @@ from pydantic import Field
 
 from regreen_config.rules import Rules
 from regreen_events.checks import Check, CheckRun
-from regreen_events.forge import PullRequest, Run
+from regreen_events.forge import PullRequest, Revision, Run
+from regreen_events.threads import Remark, ThreadKind
 from regreen_events.value import Value
 from regreen_events.verdicts import Verdict
 from regreen_logs.diagnosis import Category, Cause
@@ -22,6 +23,7 @@ class Way(StrEnum):
     KNOWN = "known case"
     MODEL = "model"
     REVERT = "revert"
+    SUBMITTED = "submitted"
 
 
 class RunFixer(Value):
@@ -36,6 +38,7 @@ class ApplyPatch(Value):
     patch: str
     description: str
     cause: Cause
+    way: Literal[Way.KNOWN, Way.SUBMITTED] = Way.KNOWN
 
 
 class TextEdit(Value):
@@ -65,6 +68,17 @@ class Prove(Value):
     step: Literal["prove"] = "prove"
     check: Check
     times: int = Field(default=1, ge=1)
+    given: str | None = None
+    """The blob of a part of the patch that both runs have: the new test that shows a bug."""
+
+
+class RunCheck(Value):
+    """Run the check once, with the patch if there is one. That proves nothing."""
+
+    step: Literal["run check"] = "run check"
+    check: Check
+    asked_by: str | None = None
+    """The person who asked for a rule that names it. Only then may it deploy or publish."""
 
 
 class Push(Value):
@@ -78,6 +92,18 @@ class Push(Value):
     """Those that were run on the patch."""
     targets: tuple[Check, ...] = ()
     """Those that it is meant to turn green."""
+    approval: str | None = None
+    """For a patch that the guards hold."""
+
+
+class Merge(Value):
+    step: Literal["merge"] = "merge"
+    approval: str
+
+
+class DeleteBranch(Value):
+    step: Literal["delete branch"] = "delete branch"
+    approval: str
 
 
 class Describe(Value):
@@ -105,11 +131,57 @@ class Rerun(Value):
 
 
 class Comment(Value):
-    """Make this our one comment on the pull request."""
+    """Make this a section of our one comment on the thread. An empty body takes the section away."""
 
     step: Literal["comment"] = "comment"
     number: int
     body: str
+    on: ThreadKind = ThreadKind.PULL_REQUEST
+    section: str = "status"
+    head: str | None = None
+    """Only while this commit is the pull request's head."""
+
+
+class Reply(Value):
+    """Make this our one answer in the discussion of a remark on a line."""
+
+    step: Literal["reply"] = "reply"
+    number: int
+    to: Remark
+    body: str
+
+
+class Label(Value):
+    step: Literal["label"] = "label"
+    number: int
+    on: ThreadKind = ThreadKind.ISSUE
+    add: tuple[str, ...] = ()
+    remove: tuple[str, ...] = ()
+
+
+class Route(Value):
+    """Give an issue these owners and this milestone, where it has none."""
+
+    step: Literal["route"] = "route"
+    number: int
+    assignees: tuple[str, ...] = ()
+    milestone: str | None = None
+
+
+class CloseDuplicate(Value):
+    step: Literal["close a duplicate"] = "close a duplicate"
+    number: int
+    original: int
+
+
+class StartWorkflow(Value):
+    """On the plan's branch, and at most once."""
+
+    step: Literal["start a workflow"] = "start a workflow"
+    workflow: str
+    inputs: dict[str, str] = {}
+    asked_by: str | None = None
+    """The person who asked for a rule that names it. Only then may it deploy or publish."""
 
 
 class RaiseIssue(Value):
@@ -133,8 +205,10 @@ class Notify(Value):
 
 
 Mending = RunFixer | ApplyPatch | ApplyEdits | RevertCulprit
+Telling = Comment | Reply | Label | Route | CloseDuplicate | RaiseIssue | Notify
 Step = Annotated[
-    Mending | Prove | Push | Describe | Withdraw | Rerun | Comment | RaiseIssue | Notify, Field(discriminator="step")
+    Mending | Prove | RunCheck | Push | Describe | Withdraw | Merge | DeleteBranch | Rerun | StartWorkflow | Telling,
+    Field(discriminator="step"),
 ]
 
 
@@ -142,8 +216,10 @@ class Plan(Value):
     id: str
     incident: str
     made_at: datetime
-    run: Run
-    """The red run, whose commit is the base of the patch."""
+    base: Run | Revision
+    """What the patch is on: a red run's commit, or a branch's head."""
+    occasion: str
+    """Plans with the same one share the results of their checks."""
     patch: str | None = None
     """The blob of the patch so far."""
     ways: frozenset[Way] = frozenset()
@@ -242,6 +318,8 @@ class Result(Value):
     verdicts: tuple[Verdict, ...] = ()
     """What the guards say of the patch as it stands."""
     proofs: tuple[Proof, ...] = ()
+    runs: tuple[CheckRun, ...] = ()
+    """One for each check that was only run."""
     notes: tuple[str, ...] = ()
     pushed: Pushed | None = None
     pull_request: PullRequest | None = None

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from regreen_config.policy import POLICY_FILE, Policy
 from regreen_config.settings import Settings
-from regreen_events.forge import Repo, Run, RunRef
+from regreen_events.forge import Repo, Revision, RunRef
 from regreen_providers.errors import NotFound
 from regreen_providers.provider import Provider
 from regreen_providers.reading import CI, CodeHost
+from regreen_providers.talk import Talk
 from regreen_repo.files import Files
 from regreen_repo.mirror import Mirror
 from regreen_repo.mirrors import Mirrors
@@ -28,11 +29,16 @@ class Forges:
             return host
         raise NotFound(f"{repo.host} hosts no code")
 
+    def talk(self, repo: Repo) -> Talk:
+        if isinstance(host := self.host(repo), Talk):
+            return host
+        raise NotFound(f"{repo.host} has no issues, reviews or people")
+
     def mirror(self, repo: Repo) -> Mirror:
         return self.mirrors.of(self.host(repo).remote(repo.path))
 
-    def mirror_with(self, run: Run) -> Mirror:
-        """The repository's mirror, holding the commits that the run tested."""
+    def mirror_with(self, run: Revision) -> Mirror:
+        """The repository's mirror, holding the revision's commits."""
         mirror = self.mirror(run.repo)
         mirror.require(run.commit, run.merged_with, ref=run.pull_request.ref if run.pull_request else None)
         return mirror

@@ -1,39 +1,18 @@
 """What only the operator may do. Text arrives here already redacted and defused."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Protocol, runtime_checkable
 
 from regreen_events.forge import PullRequest, Run
+from regreen_events.threads import Issue, Remark, Thread
 from regreen_repo.remote import Remote
-
-
-class ThreadKind(StrEnum):
-    PULL_REQUEST = "pull request"
-    ISSUE = "issue"
-
-
-@dataclass(frozen=True)
-class Thread:
-    path: str
-    kind: ThreadKind
-    number: int
 
 
 @dataclass(frozen=True)
 class Comment:
     id: int
     body: str
-
-
-@dataclass(frozen=True)
-class Issue:
-    number: int
-    url: str
-    body: str
-    open: bool
-    title: str
 
 
 @dataclass(frozen=True)
@@ -78,6 +57,30 @@ class HostWriter(Proposer, Protocol):
     def open_issue(self, path: str, title: str, body: str) -> Issue: ...
 
     def edit_issue(self, path: str, number: int, title: str, body: str) -> None: ...
+
+
+@runtime_checkable
+class Steward(Protocol):
+    """What a maintainer's chores and approvals need of a code host."""
+
+    def remove_labels(self, thread: Thread, labels: Sequence[str]) -> None:
+        """One that is not there is no error."""
+
+    def assign(self, path: str, number: int, logins: Sequence[str]) -> None: ...
+
+    def set_milestone(self, path: str, number: int, title: str) -> None:
+        """Raises Refused if the repository has no open milestone of this title."""
+
+    def close_as_duplicate(self, path: str, number: int, original: int) -> None: ...
+
+    def reply(self, path: str, number: int, to: Remark, body: str) -> None:
+        """In the discussion of a remark on a line."""
+
+    def merge(self, path: str, number: int, commit: str) -> None:
+        """Raises Refused unless `commit` is the head and the host's own rules allow it."""
+
+    def start_workflow(self, path: str, workflow: str, branch: str, inputs: Mapping[str, str]) -> None:
+        """`workflow` is its file's name. GitLab has one pipeline, which gets `inputs` as variables."""
 
 
 class Rerunner(Protocol):

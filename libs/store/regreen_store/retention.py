@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import delete, func, select
 
 from regreen_store import ledger
+from regreen_store.approval_tables import ApprovalRow
 from regreen_store.case_tables import CaseRow
 from regreen_store.proof_tables import BundleRow, ExpiryRow
 from regreen_store.tables import BlobRow, CauseRow, IncidentRow, LedgerRow, PullRow, now
@@ -25,7 +26,7 @@ def expire(transaction: Transaction, days: int) -> None:
         for chain in [incident, *(data["evidence"]["chain"] for data in entries if "evidence" in data)]:
             transaction.insert_new(ExpiryRow, chain=chain, head=ledger.head(session, chain) or "")
             session.execute(delete(LedgerRow).filter_by(chain=chain))
-        for table in (BundleRow, CauseRow, PullRow):
+        for table in (ApprovalRow, BundleRow, CauseRow, PullRow):
             session.execute(delete(table).filter_by(incident=incident))
         session.execute(delete(IncidentRow).filter_by(id=incident))
         transaction.skip(repo, f"incident {incident}", f"removed whole, {days} days after it was last changed")

@@ -7,7 +7,7 @@ from sqlalchemy import Select, or_, select
 from sqlalchemy.orm import Session, defer
 
 from regreen_events.forge import Repo, Run, Status
-from regreen_store.tables import IncidentRow, PullRow, RunRow
+from regreen_store.tables import FAILURE, IncidentRow, PullRow, RunRow
 from regreen_store.transaction import Transaction
 
 
@@ -73,7 +73,7 @@ def passed_since(session: Session, run: Run) -> list[RunRow]:
 
 
 def red_incidents(repo: Repo) -> Select[IncidentRow]:
-    return select(IncidentRow).filter_by(repo=repo.key, active=True).options(defer(IncidentRow.record))
+    return select(IncidentRow).filter_by(repo=repo.key, active=True, kind=FAILURE).options(defer(IncidentRow.record))
 
 
 def overruled(session: Session, run: Run) -> bool:

@@ -160,6 +160,10 @@ class CheckRunRow(Table):
     result: Mapped[dict[str, Any]]
 
 
+FAILURE = "failure"
+"""The kind of a red run's incident. That of an errand is its flow."""
+
+
 class IncidentRow(Table):
     __tablename__ = "incidents"
     __table_args__ = (Index(None, "repo", "line", "opened_at"), Index(None, "repo", "active"))
@@ -181,6 +185,11 @@ class IncidentRow(Table):
     """Who would hear of it: 2 for on-call, 1 for a pull request's author, 0 for nobody."""
     rerun_at: Mapped[datetime | None]
     record: Mapped[dict[str, Any]]
+    category: Mapped[str | None]
+    """Of a failure's first cause, as diagnosed."""
+    confidence: Mapped[float | None]
+    judgement: Mapped[str | None]
+    seconds_to_green: Mapped[float | None]
 
 
 class CauseRow(Table):

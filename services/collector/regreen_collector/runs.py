@@ -17,6 +17,7 @@ from regreen_events.later import Later
 from regreen_providers.errors import NotFound
 from regreen_providers.forges import Forges
 from regreen_repo.mirror import MissingCommit
+from regreen_store import ledger
 from regreen_store.dispatch import Turn
 from regreen_store.runs import add_run, chain_of, greens_before, last_red, overruled, passed_since, red_incidents
 from regreen_store.store import Store
@@ -42,7 +43,7 @@ class RunCollector:
     store: Store
 
     def __call__(self, event: RunEnded, turn: Turn) -> None:
-        if self._is_known(event.run):
+        if self._is_known(event.run) and not event.asked_by:
             return
         try:
             run = _redacted(self.forges.ci(event.run).run(event.run), self.store)
@@ -55,8 +56,8 @@ class RunCollector:
             state = "still going" if run.status is Status.RUNNING else "waiting for a person, which is no failure"
             turn.skip(f"run {run.ref.key}", f"the run is {state}")
             return
-        if not self._is_known(run.ref):
-            self._announce(run, turn)
+        if event.asked_by or not self._is_known(run.ref):
+            self._announce(run, turn, event.asked_by)
 
     def overdue(self, event: RunOverdue, turn: Turn) -> None:
         """On a busy branch no run ends while it is the head's, and after a `[skip ci]` commit no other run comes."""
@@ -86,25 +87,30 @@ class RunCollector:
         with self.store.reading() as session:
             return session.get(RunRow, ref.key) is not None
 
-    def _announce(self, run: Run, turn: Turn) -> None:
+    def _announce(self, run: Run, turn: Turn, asked_by: str) -> None:
         try:
+            self._admit(run, however_old=bool(asked_by))
             news = self._news_of(run, patient=turn.age_seconds < PATIENCE_SECONDS)
         except (_Skipped, InvalidSettings, MissingCommit) as reason:
             with turn.finish() as transaction:
-                if add_run(transaction, run, superseded=isinstance(reason, _Superseded)):
+                if add_run(transaction, run, superseded=isinstance(reason, _Superseded)) or asked_by:
                     transaction.skip(run.repo.key, f"run {run.url or run.ref.key}", str(reason))
                 if isinstance(reason, _Superseded) and reason.on_call_cares:
                     wait = self.forges.settings.ci_wait_seconds - (now() - run.started_at).total_seconds()
                     transaction.emit(RunOverdue(repo=run.repo, run=run.ref), key=run.ref.key, delay=max(0, wait))
             return
         with turn.finish() as transaction:
-            if add_run(transaction, run, superseded=isinstance(news, RunPassed) and news.run.overtaken):
+            is_new = add_run(transaction, run, superseded=isinstance(news, RunPassed) and news.run.overtaken)
+            if isinstance(news, RunFailed) and ledger.head(transaction.session, chain_of(run)) is None:
+                if transaction.emit(news, key=run.ref.key):
+                    transaction.record(chain_of(run), "run collected", failure=news.failure, asked_by=asked_by)
+            elif is_new:
                 transaction.emit(news, key=run.ref.key)
-                if isinstance(news, RunFailed):
-                    transaction.record(chain_of(run), "run collected", failure=news.failure)
+            elif asked_by:
+                why = "it has been taken on already" if isinstance(news, RunFailed) else "the run passed"
+                transaction.skip(run.repo.key, f"run {run.url or run.ref.key}", why)
 
     def _news_of(self, run: Run, patient: bool) -> Event:
-        self._admit(run)
         host = self.forges.host(run.repo)
         branch = None if run.fork else host.branch(run.repo.path, run.branch)
         head = run.pull_request.commit if run.fork and run.pull_request else branch and branch.commit
@@ -153,11 +159,11 @@ class RunCollector:
         mirror.require(commits[-1])
         return all(map(mirror.has, commits)) and all(mirror.contains(new, old) for old, new in pairwise(commits))
 
-    def _admit(self, run: Run) -> None:
+    def _admit(self, run: Run, however_old: bool = False) -> None:
         if not self.forges.settings.allows(run.repo.key):
             raise _Skipped(NOT_ALLOWED)
         with self.store.reading() as session:
-            if not run.repo.is_local and run.started_at < enrolled_at(session, run.repo):
+            if not (run.repo.is_local or however_old) and run.started_at < enrolled_at(session, run.repo):
                 raise _Skipped("the run is from before the repository was enrolled")
         if run.status not in (Status.PASSED, Status.FAILED):
             raise _Skipped(f"the run was {run.status}")

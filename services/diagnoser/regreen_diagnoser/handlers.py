@@ -7,8 +7,10 @@ import structlog
 from regreen_diagnoser.blaming import Inquiry
 from regreen_diagnoser.faults import find_faults
 from regreen_diagnoser.flakes import note_failures
+from regreen_diagnoser.reviewing import handlers as reviewing
 from regreen_diagnoser.suspects import Changes
 from regreen_diagnoser.tiers import Tiers
+from regreen_diagnoser.triaging import handlers as triaging
 from regreen_diagnoser.versions import rules_version
 from regreen_diagnoser.voting.history import judge
 from regreen_diagnoser.voting.panel import Panel
@@ -101,4 +103,6 @@ def handlers(forges: Forges, store: Store) -> Handlers:
         CheckStillFails: diagnoser.check_still_fails,
         FixJudged: diagnoser.fix_judged,
         UpkeepDue: diagnoser.upkeep_due,
+        **triaging.handlers(forges, store),
+        **reviewing.handlers(forges, store),
     }

@@ -3,7 +3,7 @@
 from regreen_checks.dependencies.updates import undoes_update
 from regreen_events.plans import Edit, Way
 from regreen_events.verdicts import Level, Verdict
-from regreen_operator.guards import review
+from regreen_guards import review
 from regreen_operator.work import Work
 
 
@@ -14,7 +14,7 @@ def verdicts_on(work: Work, ways: set[Way]) -> list[Verdict]:
     verdicts = review(
         bench.changes(), by_tool=by_tool, files=base, protected=protected, categories=work.plan.categories
     )
-    before_update = work.plan.run.updates_from
+    before_update = work.plan.base.updates_from
     if before_update and (
         why := undoes_update(bench.mirror.files(before_update), base, bench.mirror.files(bench.tree))
     ):

@@ -60,7 +60,7 @@ class Operator:
 
     def __call__(self, event: PlanMade, turn: Turn) -> None:
         plan = event.plan
-        with self.locks.hold(plan.run.repo.key) as fence:
+        with self.locks.hold(plan.base.repo.key) as fence:
             work = Work(plan, turn, fence, self.forges, self.writers, self.witness, patch=plan.patch)
             result = work.result(*_carry_out(work))
             still_fails = result.stop is None and any(not proof.after.passed for proof in result.proofs)

@@ -7,8 +7,8 @@ from regreen_checks.fixing import fix_for
 from regreen_checks.patched import unseal
 from regreen_checks.text_edits import BadEdit, edited
 from regreen_events.plans import ApplyEdits, ApplyPatch, Edit, RunFixer, Way
+from regreen_guards import path_objection
 from regreen_operator.adopting import adopt, refuse
-from regreen_operator.guards import path_objection
 from regreen_operator.proving import require_harmless
 from regreen_operator.work import Work
 from regreen_repo.building import Conflict, NewFile, merged_tree, not_ignored, with_patch
@@ -19,7 +19,7 @@ def run_fixer(step: RunFixer, work: Work) -> None:
     require_harmless(step.check, work)
     bench, runner = work.bench, work.witness.runner
     tested = bench.after()
-    files, updated = bench.mirror.files(tested), work.plan.run.updates_from
+    files, updated = bench.mirror.files(tested), work.plan.base.updates_from
     fix = fix_for(
         files, step.check, step.cause, Circumstances(step.upgrades, bench.mirror.files(updated) if updated else None)
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from regreen_config.policy import Mode
 from regreen_events.forge import PullRequest, PullState
 from regreen_events.plans import Comment, Describe, Pushed, Withdraw
+from regreen_events.threads import Thread, ThreadKind
 from regreen_operator.attesting import evidence_note
 from regreen_operator.authorship import Post, signed
 from regreen_operator.outgoing import safe_markdown, safe_text
@@ -14,7 +15,7 @@ from regreen_operator.stops import Declined
 from regreen_operator.telling import EDITED, comment, keep_comment
 from regreen_operator.work import Work
 from regreen_providers.errors import Refused
-from regreen_providers.writing import Proposal, Thread, ThreadKind
+from regreen_providers.writing import Proposal
 from regreen_store import ledger
 
 MAX_TITLE = 200
@@ -34,7 +35,7 @@ def describe(step: Describe, work: Work) -> None:
 
 
 def _open(pushed: Pushed, proposal: Proposal, work: Work) -> None:
-    path, base = work.repo.path, work.plan.run.branch
+    path, base = work.repo.path, work.plan.base.branch
     earlier = [pull for pull in work.host.pull_requests_from(path, pushed.branch) if pull.base == base]
     if ended := [pull for pull in earlier if pull.commit == pushed.commit and pull.state is not PullState.OPEN]:
         work.pull_request = ended[0]
@@ -110,7 +111,7 @@ def _label(pull: PullRequest, work: Work) -> None:
 def _ask_for_review(pull: PullRequest, commit: str, work: Work) -> None:
     if pull.draft:
         return
-    mirror, base = work.forges.mirror_with(work.plan.run), work.plan.run.commit
+    mirror, base = work.forges.mirror_with(work.plan.base), work.plan.base.commit
     mirror.require(commit)
     if owners := owners_of(mirror.files(base), mirror.changed_paths(mirror.fork_point(base, commit) or base, commit)):
         work.forge_writer.request_review(work.repo.path, pull.number, owners)

@@ -10,7 +10,7 @@ from regreen_operator.work import Work
 def require_harmless(check: Check, work: Work) -> None:
     if not work.forges.settings.allows(work.repo.key):
         raise Declined("the repository is not on the allow-list")
-    if work.plan.run.requested:
+    if work.plan.base.requested:
         return
     for commit in {work.bench.before(), work.bench.after()}:
         if command_releases(work.bench.mirror.files(commit), check.command, check.directory):
@@ -20,7 +20,7 @@ def require_harmless(check: Check, work: Work) -> None:
 def see(work: Work, commit: str, check: Check, repeat: int = 0) -> CheckRun:
     bench = work.bench
     confine = work.must_confine and commit == bench.after()
-    return work.witness.see(work.plan.run.ref, work.repo, bench.mirror, commit, check, repeat, confine)
+    return work.witness.see(work.plan.occasion, work.repo, bench.mirror, commit, check, repeat, confine)
 
 
 def prove(step: Prove, work: Work) -> None:
@@ -37,7 +37,7 @@ def prove(step: Prove, work: Work) -> None:
             before=before,
             after=after,
             times=proof.times,
-            base=work.plan.run.commit,
+            base=work.plan.base.commit,
             patch=work.patch,
             doubt=proof.doubt,
         )

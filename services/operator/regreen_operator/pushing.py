@@ -44,7 +44,7 @@ def push(step: Push, work: Work) -> None:
         elif head == step.previous:
             work.pushed = candidate.push_to(name)
         if work.pushed:
-            facts = {"base": work.plan.run.commit, "patch": work.patch, "checks": step.checks, "targets": step.targets}
+            facts = {"base": work.plan.base.commit, "patch": work.patch, "checks": step.checks, "targets": step.targets}
             work.record("pushed", branch=name, commit=work.pushed.commit, **facts)
             return
     raise Declined("a person has changed the fix's branch" if step.previous else "no branch name is free")
@@ -57,7 +57,7 @@ def _names(wish: str) -> Iterator[str]:
 
 def _parents(step: Push, work: Work) -> tuple[str, ...]:
     """A newer base comes in by a merge, so that no push needs force."""
-    mirror, base = work.bench.mirror, work.plan.run.commit
+    mirror, base = work.bench.mirror, work.plan.base.commit
     if step.previous is None:
         return (base,)
     mirror.require(step.previous)

@@ -16,7 +16,7 @@ _REVERT_OR_OURS = ("Revert ", "[Bot] ", "[Auto-Fix] ")
 def revert_culprit(step: RevertCulprit, work: Work) -> None:
     require_harmless(step.check, work)
     mirror = work.bench.mirror
-    commits = mirror.first_parents(work.plan.run.commit, step.since, MAX_COMMITS)
+    commits = mirror.first_parents(work.plan.base.commit, step.since, MAX_COMMITS)
     if (
         not commits
         or not (parents := mirror.commit(commits[0]).parents)

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import pygit2
 
 from regreen_checks.patched import SEAL
-from regreen_operator.guards import FileChange, secret_lines
+from regreen_guards import FileChange, secret_lines
 from regreen_operator.stops import Declined
 
 

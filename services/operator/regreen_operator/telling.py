@@ -4,10 +4,10 @@ from sqlalchemy import select
 
 from regreen_config.policy import Mode
 from regreen_events.plans import Comment, RaiseIssue
+from regreen_events.threads import Issue, Thread, ThreadKind
 from regreen_operator.authorship import Post, signed
 from regreen_operator.outgoing import safe_markdown, safe_text
 from regreen_operator.work import Work
-from regreen_providers.writing import Issue, Thread, ThreadKind
 from regreen_store.tables import OnceRow
 
 EDITED = "The description has been edited, so Regreen leaves it alone and keeps this comment up to date."

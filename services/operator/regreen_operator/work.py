@@ -7,14 +7,15 @@ from functools import cached_property
 
 from regreen_checks.witness import Witness
 from regreen_config.policy import Mode, Policy
-from regreen_events.forge import PullRequest, Repo, Run
+from regreen_events.checks import CheckRun
+from regreen_events.forge import PullRequest, Repo, Revision
 from regreen_events.plans import Edit, Plan, Proof, Pushed, Result, Stop, Way
 from regreen_events.verdicts import Verdict
 from regreen_operator.stops import Declined, Held, Superseded
 from regreen_operator.workbench import Workbench
 from regreen_providers.forges import Forges
 from regreen_providers.reading import CodeHost
-from regreen_providers.writing import HostWriter, Proposer, Writers
+from regreen_providers.writing import HostWriter, Proposer, Steward, Writers
 from regreen_store.brakes import reserve_write
 from regreen_store.dispatch import Turn
 from regreen_store.locks import Fence
@@ -34,6 +35,7 @@ class Work:
     refusals: list[str] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     proofs: list[Proof] = field(default_factory=list)
+    runs: list[CheckRun] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     pushed: Pushed | None = None
     pull_request: PullRequest | None = None
@@ -41,7 +43,7 @@ class Work:
 
     @property
     def repo(self) -> Repo:
-        return self.plan.run.repo
+        return self.plan.base.repo
 
     @property
     def ways(self) -> set[Way]:
@@ -50,7 +52,7 @@ class Work:
     @property
     def must_confine(self) -> bool:
         """A known case's patch may have been a model's."""
-        return bool(self.ways & {Way.MODEL, Way.KNOWN})
+        return bool(self.ways & {Way.MODEL, Way.KNOWN, Way.SUBMITTED})
 
     @property
     def host(self) -> CodeHost:
@@ -68,6 +70,12 @@ class Work:
             return writer
         raise Declined(f"{self.repo.host} has no comments, issues or reviews")
 
+    @property
+    def steward(self) -> Steward:
+        if isinstance(writer := self.proposer, Steward):
+            return writer
+        raise Declined(f"{self.repo.host} has no issues, reviews or merges")
+
     @cached_property
     def policy(self) -> Policy:
         """Read afresh, since a plan is not trusted and may be old."""
@@ -77,13 +85,13 @@ class Work:
 
     @cached_property
     def bench(self) -> Workbench:
-        run = self.plan.run
+        run = self.plan.base
         if run.fork:
             raise Declined("code from a fork is not run")
         self.require_latest(run)
         return Workbench(self.forges.mirror_with(run), run, self.turn.store.blob(self.patch) if self.patch else None)
 
-    def require_latest(self, run: Run) -> None:
+    def require_latest(self, run: Revision) -> None:
         branch = self.host.branch(self.repo.path, run.branch)
         if branch is None or branch.commit != run.commit:
             raise Superseded(f"commit {run.commit[:12]} is no longer the head of {run.branch}")
@@ -118,6 +126,7 @@ class Work:
             refusals=tuple(map(self.redact, self.refusals)),
             verdicts=tuple(one.model_copy(update={"reason": self.redact(one.reason)}) for one in self.verdicts),
             proofs=tuple(self.proofs),
+            runs=tuple(self.runs),
             notes=tuple(map(self.redact, self.notes)),
             pushed=self.pushed,
             pull_request=pull and pull.redacted(self.redact),

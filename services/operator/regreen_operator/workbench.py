@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from regreen_checks.patched import Patched
-from regreen_operator.guards import FileChange
+from regreen_guards import FileChange
 from regreen_operator.sealing import seal
 from regreen_repo.building import NewFile, merged_tree, with_files
 

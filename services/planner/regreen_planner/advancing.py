@@ -6,21 +6,19 @@ from datetime import datetime, timedelta
 from regreen_config.globs import matches_repository
 from regreen_config.policy import Mode
 from regreen_config.settings import Settings
-from regreen_events.catalog import EditsWanted, IncidentDue, PlanMade, SealDue
+from regreen_events.catalog import EditsWanted, IncidentDue
 from regreen_events.checks import Check
+from regreen_events.fixes import Fix
+from regreen_events.incidents import Incident, State
 from regreen_events.plans import Plan, Prove, Push, Rerun, Step
 from regreen_logs.diagnosis import Category
-from regreen_planner import messages, outages, records
-from regreen_planner.fix import Fix
-from regreen_planner.incident import Incident, State
+from regreen_planner import messages, outages, records, sending
 from regreen_planner.proposals import branch_name, commit_message, description
 from regreen_planner.triage import OVERTAKEN, triage
-from regreen_store import brakes, ledger
 from regreen_store.store import Store
-from regreen_store.tables import IncidentRow, now
+from regreen_store.tables import now
 from regreen_store.transaction import Transaction
 
-BRAKE_SECONDS = 5
 RUNS_OF_A_TEST = 3
 
 
@@ -40,17 +38,14 @@ class Advancer:
                 self._break_silence(transaction, incident)
             if incident.state is State.REPORTED:
                 incident.others_struck = outages.others_struck(transaction.session, incident)
-        saved = transaction.session.get(IncidentRow, incident.id)
-        if saved is None or (saved.state, saved.reason) != (incident.state, incident.reason):
-            transaction.record(incident.id, "decided", state=incident.state, reason=incident.reason)
+        sending.record_decision(transaction, incident)
         if incident.plan is None and incident.state is State.FIXING and incident.fix and incident.fix.awaits_edits:
             plan = incident.next_plan()
             transaction.emit(EditsWanted(repo=incident.repo, incident=incident.id, plan=plan), key=plan)
         if incident.plan is None and (steps := _work(incident) or self._message(transaction, incident)):
             self._send(transaction, incident, steps)
         if incident.plan is None:
-            head = ledger.head(transaction.session, incident.id)
-            transaction.emit(SealDue(repo=incident.repo, incident=incident.id), key=head)
+            sending.seal(transaction, incident, incident.repo)
         records.save(transaction, incident)
 
     def _break_silence(self, transaction: Transaction, incident: Incident) -> None:
@@ -75,29 +70,24 @@ class Advancer:
 
     def _send(self, transaction: Transaction, incident: Incident, steps: list[Step]) -> None:
         writes = incident.state is not State.FIXING
-        if writes and (reason := brakes.holding(transaction.session, incident.repo, self.settings.writes_per_hour)):
-            # Nothing is queued, so that what is written afterwards is what is true by then.
-            tick = now().timestamp() // BRAKE_SECONDS + 1
-            due = IncidentDue(repo=incident.repo, incident=incident.id)
-            transaction.emit(due, key=f"{incident.id}:{tick}", delay=BRAKE_SECONDS)
-            if transaction.first_time(f"held:{incident.id}:{incident.plans}"):
-                transaction.skip(incident.repo.key, f"incident {incident.id}", f"waiting: {reason}")
+        if writes and sending.is_braked(transaction, incident, incident.repo, self.settings.writes_per_hour):
             return
         fix = incident.fix if incident.state in (State.FIXING, State.PROPOSING) else None
         incident.pushing = fix if isinstance(steps[0], Push) else None
+        run = fix.run if fix else incident.run
         plan = Plan(
             id=incident.next_plan(),
             incident=incident.id,
             made_at=now(),
-            run=fix.run if fix else incident.run,
+            base=run,
+            occasion=run.ref.key + "+" * incident.retries,
             patch=fix.patch if fix else None,
             ways=frozenset(fix.ways if fix else ()),
             categories=frozenset(cause.category for cause in fix.causes) if fix else frozenset(),
             steps=tuple(steps),
             rules=incident.failure.policy.rules,
         )
-        transaction.record(incident.id, "planned", plan=plan.id, patch=plan.patch, steps=steps)
-        transaction.emit(PlanMade(repo=incident.repo, plan=plan), key=plan.id)
+        sending.send(transaction, plan)
 
 
 def _notice_deadlines(incident: Incident) -> None:

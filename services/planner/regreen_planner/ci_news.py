@@ -3,11 +3,11 @@
 from datetime import timedelta
 
 from regreen_events.failures import Failure, Fault
+from regreen_events.fixes import Remedy
 from regreen_events.forge import Run, Status
+from regreen_events.incidents import Incident, Pull, State
 from regreen_events.plans import Way, hollowness
 from regreen_logs.diagnosis import Category
-from regreen_planner.fix import Remedy
-from regreen_planner.incident import Incident, Pull, State
 from regreen_store.runs import incident_id
 from regreen_store.tables import now
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 
 from regreen_config.policy import Mode
 from regreen_events.checks import Check, CheckRun
+from regreen_events.fixes import Fix, Remedy
+from regreen_events.incidents import Incident, State
 from regreen_events.plans import Way
 from regreen_events.verdicts import Level
-from regreen_planner.fix import Fix, Remedy
-from regreen_planner.incident import Incident, State
 from regreen_planner.ladder import is_our_fault, red_checks
 from regreen_planner.trust import Trust
 

@@ -1,248 +1,79 @@
-"""The planner's handlers. Each reads what it must, then changes incidents in one transaction."""
+"""Hand each of the planner's events to whoever looks after that kind of incident."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import timedelta
+from typing import Any
 
 from regreen_events import catalog
-from regreen_events.cases import Outcome
-from regreen_events.failures import Failure, Fault
-from regreen_events.forge import BRANCH_PREFIX, PullState, Run
-from regreen_events.later import Later
-from regreen_events.plans import Mending, Prove, StopKind
 from regreen_llm.client import ModelClient
-from regreen_planner import ci_news, outages, outcomes, records
+from regreen_planner import records
 from regreen_planner.advancing import Advancer
 from regreen_planner.editing.editor import Editor
-from regreen_planner.fix import Remedy
-from regreen_planner.incident import Incident, State
-from regreen_planner.records import deciding
-from regreen_planner.remedies import Dispensary
-from regreen_planner.results import absorb
+from regreen_planner.flows.commands.desk import CommandsDesk
+from regreen_planner.flows.desk import Desk
+from regreen_planner.flows.feedback.desk import FeedbackDesk
+from regreen_planner.flows.issues.desk import IssuesDesk
+from regreen_planner.flows.review.desk import ReviewDesk
+from regreen_planner.flows.rules.desk import RulesDesk
+from regreen_planner.flows.triage.desk import TriageDesk
+from regreen_planner.red_runs import Planner
 from regreen_planner.rounds import Rounds
 from regreen_providers.forges import Forges
-from regreen_store import ledger
 from regreen_store.dispatch import Handlers, Turn
-from regreen_store.runs import chain_of, overruled
 from regreen_store.store import Store
-from regreen_store.tables import now
-from regreen_store.transaction import Transaction
+from regreen_store.tables import PullRow
 
-PATIENCE_SECONDS = 120
+DESKS = (TriageDesk, IssuesDesk, ReviewDesk, FeedbackDesk, CommandsDesk, RulesDesk)
 
 
 @dataclass(frozen=True)
-class Planner:
-    forges: Forges
-    advance: Advancer
-    rounds: Rounds
+class _Router:
+    failures: Planner
+    desks: Mapping[str, Desk[Any]]
 
-    def diagnosis_made(self, event: catalog.DiagnosisMade, turn: Turn) -> None:
-        run, faults = event.failure.run, list(event.faults)
-        failure = event.failure
-        may_revert = failure.guarded_branch and failure.policy.reverts and failure.change is not None
-        remedies = Dispensary(self.forges, run, may_revert=may_revert).remedies(faults)
-        rewritten = self._rewritten(run, turn.store)
-        with deciding(turn) as transaction:
-            if self._is_about_the_base(transaction, turn, run, faults, remedies):
-                self._base_is_red(transaction, failure, faults, remedies, rewritten)
-
-    def run_passed(self, event: catalog.RunPassed, turn: Turn) -> None:
-        with deciding(turn) as transaction:
-            if self._is_about_the_base(transaction, turn, event.run, [], []):
-                for incident in records.active(transaction.session, event.repo, event.run.line):
-                    self._jobs_passed(transaction, incident, event.run, whole_run=True)
+    def stirred(self, event: catalog.ThreadStirred, turn: Turn) -> None:
+        self.desks[event.flow].stirred(event.news, turn)
 
     def plan_finished(self, event: catalog.PlanFinished, turn: Turn) -> None:
-        result, wait = event.result, self.forges.settings.ci_wait_seconds
-        if isinstance(result.plan.steps[0], Mending | Prove):
-            self.rounds.finished(event, turn)
-            return
-        with deciding(turn) as transaction:
-            incident = records.load(transaction.session, result.plan.incident)
-            if incident.plan != result.plan.id:
-                return
-            attempts, incident.plan = incident.attempts, None
-            absorb(incident, result, deadline=now() + timedelta(seconds=wait))
-            if incident.attempts > attempts:
-                transaction.emit(catalog.IncidentDue(repo=event.repo, incident=incident.id), delay=wait)
-            if result.stop and result.stop.kind is not StopKind.HELD:
-                step = result.plan.steps[result.steps_done].step
-                transaction.skip(event.repo.key, f"incident {incident.id}: {step}", result.stop.reason)
-            if incident.pull and result.pull_request and result.pull_request.state is not PullState.OPEN:
-                outcomes.pull_ended(transaction, incident, incident.pull, result.pull_request)
-            self.advance(transaction, incident)
+        (self._desk_of(event.result.plan.incident, turn) or self.failures).plan_finished(event, turn)
 
     def incident_due(self, event: catalog.IncidentDue, turn: Turn) -> None:
-        with deciding(turn) as transaction:
-            incident = records.load(transaction.session, event.incident)
-            if event.outage_over:
-                outages.release(incident)
-            self.advance(transaction, incident)
+        if desk := self._desk_of(event.incident, turn):
+            with desk.on_errand(event.incident, turn) as (transaction, errand):
+                desk.rang(transaction, errand)
+        else:
+            self.failures.incident_due(event, turn)
 
     def pull_ended(self, event: catalog.PullMerged | catalog.PullClosed, turn: Turn) -> None:
-        request = event.pull_request
-        with deciding(turn) as transaction:
-            if (ours := records.of_pull(transaction.session, event.repo, request.number)) and ours.pull:
-                outcomes.pull_ended(transaction, ours, ours.pull, request, event.remark)
-                self.advance(transaction, ours)
-            for incident in records.active(transaction.session, event.repo):
-                if incident.red_pull == request.number:
-                    incident.end(State.SUPERSEDED, f"the pull request that was red has been {request.state}")
-                    self.advance(transaction, incident)
+        with records.deciding(turn) as transaction:
+            ours = transaction.session.get(PullRow, (event.repo.key, event.pull_request.number))
+            if ours and (desk := self.desks.get(records.kind_of(transaction.session, ours.incident))):
+                errand = desk.find(transaction.session, ours.incident)
+                desk.pull_ended(transaction, errand, event.pull_request)
+                desk.advance(transaction, errand)
+            self.failures.pull_ended(transaction, event)
 
-    def branch_gone(self, event: catalog.BranchGone, turn: Turn) -> None:
-        with deciding(turn) as transaction:
-            for incident in records.active(transaction.session, event.repo, event.branch):
-                incident.end(State.SUPERSEDED, "the branch that was red has been deleted or renamed")
-                self.advance(transaction, incident)
-
-    def pull_reverted(self, event: catalog.PullReverted, turn: Turn) -> None:
-        with deciding(turn) as transaction:
-            incident = records.of_pull(transaction.session, event.repo, event.number)
-            if incident and incident.pull and incident.state is State.MERGED:
-                incident.move(State.REVERTED, f"commit {event.commit[:12]} reverted the fix")
-                outcomes.judge(transaction, incident, incident.pull, Outcome.REVERTED, event.remark)
-                self.advance(transaction, incident)
-
-    def _rewritten(self, run: Run, store: Store) -> set[str]:
-        """The incidents whose open fix stands on a commit that a force-push has dropped from the run's branch."""
-        with store.reading() as session:
-            on_line = records.active(session, run.repo, run.line)
-        bases = {one.id: one.open_pull.fix.run.commit for one in on_line if one.open_pull}
-        if not bases or run.requested or run.overtaken:
-            return set()
-        mirror = self.forges.mirror_with(run)
-        return {name for name, base in bases.items() if not (mirror.has(base) and mirror.contains(run.commit, base))}
-
-    def _is_about_the_base(
-        self, transaction: Transaction, turn: Turn, run: Run, faults: list[Fault], remedies: list[Remedy]
-    ) -> bool:
-        """If not, the run has been dealt with."""
-        if overruled(transaction.session, run):
-            _skip(transaction, run, "a later run has already given its verdict")
-            return False
-        if run.line.startswith(BRANCH_PREFIX) and not run.requested:
-            self._fix_was_tested(transaction, turn, run, faults, remedies)
-            return False
-        return True
-
-    def _base_is_red(
-        self,
-        transaction: Transaction,
-        failure: Failure,
-        faults: list[Fault],
-        remedies: list[Remedy],
-        rewritten: set[str],
-    ) -> None:
-        run = failure.run
-        on_line = records.active(transaction.session, run.repo, run.line)
-        earlier = next((incident for incident in on_line if ci_news.belongs(incident, run, faults)), None)
-        earlier = earlier or next((one for one in on_line if ci_news.same_commit(one, run, faults)), None)
-        for other in on_line:
-            if other is not earlier:
-                self._jobs_passed(transaction, other, run, whole_run=False)
-        asked_anew = run.requested and earlier is not None and earlier.run.ref.id != run.ref.id
-        if earlier and earlier.id in rewritten and earlier.pull:
-            earlier.pull.stale = True
-        # Adding to our branch would bring back the commits that a person has just dropped.
-        outdated = earlier is not None and earlier.id in rewritten and not run.updates_from
-        if earlier and not (asked_anew or outdated or ci_news.is_past_taking(earlier, faults)):
-            incident = earlier
-        else:
-            incident = ci_news.open_incident(failure)
-            if earlier:
-                _hand_over(earlier, incident)
-                self.advance(transaction, earlier)
-        ci_news.add_red_run(incident, failure, faults, remedies)
-        incident.on_base = _shared_with_base(transaction, incident)
-        evidence = {"chain": chain_of(run), "hash": ledger.head(transaction.session, chain_of(run))}
-        transaction.record(incident.id, "run failed", run=run.ref, commit=run.commit, evidence=evidence)
-        self.advance(transaction, incident)
-
-    def _jobs_passed(self, transaction: Transaction, incident: Incident, run: Run, whole_run: bool) -> None:
-        if run.series not in incident.red_jobs:
-            return
-        if ci_news.add_passed_jobs(incident, run, whole_run):
-            transaction.record(incident.id, "run passed", run=run.ref, commit=run.commit)
-            if incident.reruns and run.commit == incident.run.commit and not incident.decided:
-                incident.recurrences = records.past_of(transaction.session, incident).passed_on_rerun_this_week + 1
-            outages.declare_over(transaction, incident)
-            incident.end(
-                State.RECOVERED, "it passed on a re-run" if incident.recurrences else "the branch is green again"
-            )
-        elif run.series not in incident.red_jobs:
-            ci_news.turn_to_what_is_left(incident)
-        elif whole_run and ci_news.is_retired(incident, run):
-            incident.end(State.SUPERSEDED, "the job that was red has not been part of the workflow for a week")
-        elif whole_run:
-            why = ci_news.why_not_green(incident.faults_by_series[run.series], run, of_our_fix=False)
-            _skip(transaction, run, f"the run is green, but that does not end incident {incident.id}: {why}")
-        self.advance(transaction, incident)
-
-    def _fix_was_tested(
-        self, transaction: Transaction, turn: Turn, run: Run, faults: list[Fault], remedies: list[Remedy]
-    ) -> None:
-        incidents = records.active(transaction.session, run.repo)
-        incident = next((one for one in incidents if one.pull and one.pull.request.branch == run.branch), None)
-        pull = incident.pull if incident else None
-        if pull and run.commit in pull.earlier_commits:
-            _skip(transaction, run, f"commit {run.commit[:12]} is no longer the head of its branch")
-            return
-        if pull is None or pull.commit != run.commit:
-            if any(one.pushing for one in incidents) and turn.age_seconds < PATIENCE_SECONDS:
-                raise Later("the push that started this run is not on record yet", seconds=0.5)
-            _skip(transaction, run, "a run on a fix branch opens no incident, and this commit is not ours")
-        if incident is None or pull is None:
-            return
-        if pull.commit == run.commit:
-            was_green = pull.ci_passed
-            on_the_base = [one.fingerprints for one in incidents if one.run.line == incident.run.line and one.red_jobs]
-            ci_news.add_run_of_fix(incident, pull, run, faults, remedies, set().union(*on_the_base))
-            transaction.record(incident.id, "fix tested", run=run.ref, commit=run.commit, status=run.status)
-            if pull.ci_passed and not was_green:
-                outcomes.judge(transaction, incident, pull, Outcome.GREEN)
-        else:
-            pull.taken_over, pull.ci_deadline = True, None
-        self.advance(transaction, incident)
-
-
-def _skip(transaction: Transaction, run: Run, reason: str) -> None:
-    transaction.skip(run.repo.key, f"run {run.url or run.ref.key}", reason)
-
-
-def _hand_over(earlier: Incident, later: Incident) -> None:
-    """An incident has at most one pull request, so a failure that outlives one goes on under a new name."""
-    place = f"raise issue:{earlier.issue_topic}"
-    if place in earlier.told:
-        later.issue_topic, later.issue_url, later.told = earlier.issue_topic, earlier.issue_url, {place: ""}
-    earlier.issue_topic = ""
-    earlier.end(State.SUPERSEDED, f"incident {later.id} has taken its place")
-
-
-def _shared_with_base(transaction: Transaction, incident: Incident) -> dict[str, str]:
-    if incident.failure.base is None:
-        return {}
-    return {
-        fingerprint: base.issue_url or (base.open_pull.request.url if base.open_pull else base.run.url)
-        for base in records.active(transaction.session, incident.repo, incident.failure.base)
-        if base.red_jobs
-        for fingerprint in base.fingerprints & incident.fingerprints
-    }
+    def _desk_of(self, incident: str, turn: Turn) -> Desk[Any] | None:
+        with turn.store.reading() as session:
+            return self.desks.get(records.kind_of(session, incident))
 
 
 def handlers(forges: Forges, store: Store) -> Handlers:
     settings = forges.settings
-    advance = Advancer(settings, store)
-    rounds = Rounds(forges, advance, Editor(forges, store, ModelClient(store, settings.models, settings.network)))
-    planner = Planner(forges, advance, rounds)
+    advance, models = Advancer(settings, store), ModelClient(store, settings.models, settings.network)
+    rounds = Rounds(forges, advance, Editor(forges, store, models))
+    failures = Planner(forges, advance, rounds)
+    router = _Router(failures, {desk.flow: desk(forges, store, models) for desk in DESKS})
     return {
-        catalog.DiagnosisMade: planner.diagnosis_made,
-        catalog.RunPassed: planner.run_passed,
-        catalog.PlanFinished: planner.plan_finished,
+        catalog.DiagnosisMade: failures.diagnosis_made,
+        catalog.RunPassed: failures.run_passed,
         catalog.EditsWanted: rounds.edits_wanted,
-        catalog.IncidentDue: planner.incident_due,
-        catalog.PullMerged: planner.pull_ended,
-        catalog.PullClosed: planner.pull_ended,
-        catalog.BranchGone: planner.branch_gone,
-        catalog.PullReverted: planner.pull_reverted,
+        catalog.BranchGone: failures.branch_gone,
+        catalog.PullReverted: failures.pull_reverted,
+        catalog.PlanFinished: router.plan_finished,
+        catalog.IncidentDue: router.incident_due,
+        catalog.PullMerged: router.pull_ended,
+        catalog.PullClosed: router.pull_ended,
+        catalog.ThreadStirred: router.stirred,
+        **{kind: handler for desk in router.desks.values() for kind, handler in desk.own_handlers().items()},
     }

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from regreen_events.checks import Check
 from regreen_events.failures import Fault
+from regreen_events.fixes import Fix, Guess, Remedy, Stand
+from regreen_events.incidents import Incident
 from regreen_events.plans import ApplyPatch, Result, RevertCulprit, RunFixer, Way
 from regreen_logs.diagnosis import Category
-from regreen_planner.fix import Fix, Guess, Remedy, Stand
-from regreen_planner.incident import Incident
 
 MAX_ROUNDS = 12
 TRIES = {Way.KNOWN: 1, Way.MODEL: 3, Way.REVERT: 1}

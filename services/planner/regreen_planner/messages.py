@@ -3,9 +3,9 @@
 import hashlib
 from collections.abc import Iterator
 
+from regreen_events.incidents import Incident, State
 from regreen_events.plans import Comment, Notify, RaiseIssue, Step, Withdraw
 from regreen_planner import reports
-from regreen_planner.incident import Incident, State
 from regreen_planner.markup import one_line
 from regreen_planner.proposals import description
 

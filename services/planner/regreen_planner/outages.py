@@ -10,8 +10,8 @@ from regreen_config.policy import Mode
 from regreen_events.catalog import IncidentDue
 from regreen_events.failures import Culprit, Fault
 from regreen_events.forge import LOCAL, Repo
+from regreen_events.incidents import Incident, State
 from regreen_logs.diagnosis import Category
-from regreen_planner.incident import Incident, State
 from regreen_store.tables import CauseRow, IncidentRow, now
 from regreen_store.transaction import Transaction
 

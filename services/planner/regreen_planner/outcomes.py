@@ -3,8 +3,8 @@
 from regreen_events.cases import Case, Outcome
 from regreen_events.catalog import FixJudged
 from regreen_events.forge import PullRequest, PullState
+from regreen_events.incidents import Incident, Pull, State
 from regreen_events.plans import Way
-from regreen_planner.incident import Incident, Pull, State
 from regreen_planner.proposals import headline
 from regreen_store.transaction import Transaction
 

@@ -5,11 +5,11 @@ import re
 
 from regreen_events.catalog import RunFailed
 from regreen_events.envelope import TYPE_PREFIX, event_id
+from regreen_events.fixes import Fix
 from regreen_events.forge import BRANCH_PREFIX
+from regreen_events.incidents import Incident, Pull
 from regreen_events.plans import Describe, Edit, Way
 from regreen_planner import sections
-from regreen_planner.fix import Fix
-from regreen_planner.incident import Incident, Pull
 from regreen_planner.markup import bullets, code, link, one_line, paragraphs, plain, some
 
 MAX_SUBJECT = 60

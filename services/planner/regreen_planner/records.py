@@ -8,10 +8,10 @@ from datetime import timedelta
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
-from regreen_events.forge import Repo
-from regreen_planner.incident import Incident, State
+from regreen_events.forge import PullRequest, Repo
+from regreen_events.incidents import Docket, Incident, State
 from regreen_store.dispatch import Turn
-from regreen_store.tables import CauseRow, IncidentRow, PullRow, now
+from regreen_store.tables import FAILURE, CauseRow, IncidentRow, PullRow, now
 from regreen_store.transaction import Transaction
 
 
@@ -32,46 +32,54 @@ def load(session: Session, incident_id: str) -> Incident:
 
 
 def active(session: Session, repo: Repo, line: str | None = None) -> list[Incident]:
-    query = select(IncidentRow).filter_by(repo=repo.key, active=True)
+    query = select(IncidentRow).filter_by(repo=repo.key, active=True, kind=FAILURE)
     return _all(session, query if line is None else query.filter_by(line=line))
 
 
 def of_pull(session: Session, repo: Repo, number: int) -> Incident | None:
     pull = session.get(PullRow, (repo.key, number))
-    return load(session, pull.incident) if pull else None
+    return load(session, pull.incident) if pull and kind_of(session, pull.incident) == FAILURE else None
+
+
+def kind_of(session: Session, incident_id: str) -> str:
+    """Empty if there is no such incident."""
+    return session.scalar(select(IncidentRow.kind).filter_by(id=incident_id)) or ""
+
+
+def row_of(docket: Docket, kind: str, repo: Repo, line: str, summary: str) -> IncidentRow:
+    shared = docket.model_dump(include={"id", "state", "reason", "opened_at"})
+    return IncidentRow(
+        kind=kind, repo=repo.key, line=line, summary=summary, record=docket.model_dump(mode="json"), **shared
+    )
 
 
 def save(transaction: Transaction, incident: Incident) -> None:
-    transaction.session.merge(
-        IncidentRow(
-            id=incident.id,
-            kind="failure",
-            repo=incident.repo.key,
-            line=incident.run.line,
-            state=incident.state,
-            active=incident.active,
-            summary=incident.faults[0].cause.summary,
-            reason=incident.reason,
-            opened_at=incident.opened_at,
-            red_jobs=sorted({name for names in incident.red_jobs.values() for name in names}),
-            red_pull=incident.red_pull,
-            audience=incident.audience,
-            rerun_at=incident.rerun_at,
-            record=incident.model_dump(mode="json"),
-        )
-    )
+    cause = incident.faults[0].cause
+    row = row_of(incident, FAILURE, incident.repo, incident.run.line, cause.summary)
+    for name in ("active", "red_pull", "audience", "rerun_at", "judgement"):
+        setattr(row, name, getattr(incident, name))
+    row.red_jobs = sorted({name for names in incident.red_jobs.values() for name in names})
+    row.category, row.confidence = cause.category, cause.confidence
+    row.seconds_to_green = (incident.green_at - incident.opened_at).total_seconds() if incident.green_at else None
+    transaction.session.merge(row)
     for fingerprint in incident.fingerprints:
         transaction.insert_new(CauseRow, fingerprint=fingerprint, incident=incident.id)
     if pull := incident.pull:
-        row = PullRow(
-            repo=incident.repo.key,
-            incident=incident.id,
-            commit=pull.commit,
-            kinds=sorted({edit.kind for edit in pull.fix.edits}),
+        save_pull(
+            transaction,
+            incident,
+            incident.repo,
+            pull.request,
+            pull.commit,
+            sorted({edit.kind for edit in pull.fix.edits}),
         )
-        for name in ("number", "branch", "base", "state", "merge_commit"):
-            setattr(row, name, getattr(pull.request, name))
-        transaction.session.merge(row)
+
+
+def save_pull(
+    transaction: Transaction, docket: Docket, repo: Repo, request: PullRequest, commit: str, kinds: list[str]
+) -> None:
+    facts = request.model_dump(include={"number", "branch", "base", "state", "merge_commit"})
+    transaction.session.merge(PullRow(repo=repo.key, incident=docket.id, commit=commit, kinds=kinds, **facts))
 
 
 @dataclass(frozen=True)

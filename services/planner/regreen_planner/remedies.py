@@ -14,10 +14,10 @@ from regreen_checks.triggers import why_not_run
 from regreen_config.policy import JobKind
 from regreen_events.cases import Case, Outcome
 from regreen_events.failures import Culprit, Fault
+from regreen_events.fixes import Remedy
 from regreen_events.forge import BRANCH_PREFIX, Run
 from regreen_events.plans import RunFixer, Way
 from regreen_logs.diagnosis import Category, Cause, Finding
-from regreen_planner.fix import Remedy
 from regreen_providers.definitions import pipeline_files
 from regreen_providers.forges import Forges
 from regreen_repo.building import Conflict

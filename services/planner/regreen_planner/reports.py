@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from regreen_events.failures import Fault
+from regreen_events.incidents import Incident, State
 from regreen_events.plans import RaiseIssue, Way
 from regreen_planner import context, sections
-from regreen_planner.incident import Incident, State
 from regreen_planner.markup import block, bullets, code, link, one_line, paragraphs, plain
 
 ReadBlob = Callable[[str], bytes]

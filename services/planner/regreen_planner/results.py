@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
+from regreen_events.incidents import Incident, Pull, State
 from regreen_events.plans import Push, RaiseIssue, Rerun, Result, Step, Stop, StopKind
-from regreen_planner.incident import Incident, Pull, State
 from regreen_planner.messages import digest, place_of
 
 
@@ -51,7 +51,7 @@ def _after_rerun(incident: Incident, result: Result, deadline: datetime) -> None
         incident.attempts += 1
         incident.reruns += 1
         incident.rerun_at = result.plan.made_at
-    if result.plan.steps[0] != Rerun(run=incident.rerun or result.plan.run):
+    if result.plan.steps[0] != Rerun(run=incident.rerun or incident.run):
         return
     incident.rerun, incident.rerun_deadline = None, deadline
     if result.stop and incident.state is State.RERUNNING:

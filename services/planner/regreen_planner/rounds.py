@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from regreen_config.policy import Mode
 from regreen_events.catalog import EditsWanted, PlanFinished
+from regreen_events.fixes import Fix
+from regreen_events.forge import Run
+from regreen_events.incidents import Incident, State
 from regreen_events.plans import ApplyEdits, Mending, Result, StopKind, Way, is_proven
 from regreen_planner import ladder, records
 from regreen_planner.advancing import Advancer
 from regreen_planner.concluding import READY, conclude
 from regreen_planner.editing.editor import Editor, NoEdits
-from regreen_planner.fix import Fix
-from regreen_planner.incident import Incident, State
 from regreen_planner.remedies import Dispensary, with_upgrades
 from regreen_planner.results import give_up
 from regreen_planner.trust import lost_trust
@@ -38,7 +39,9 @@ class Rounds:
         if asked.plan != result.plan.id:
             return
         faults = with_upgrades(event.faults, asked.faults)
-        remedies = Dispensary(self.forges, result.plan.run, patch).remedies(faults)
+        remedies = (
+            Dispensary(self.forges, run, patch).remedies(faults) if isinstance(run := result.plan.base, Run) else []
+        )
         agreed = patch is not None and self._second_opinion(asked, result, patch)
         with records.deciding(turn) as transaction:
             incident = records.load(transaction.session, result.plan.incident)
@@ -48,7 +51,7 @@ class Rounds:
             if result.stop:
                 step = result.plan.steps[result.steps_done].step
                 transaction.skip(event.repo.key, f"incident {incident.id}: {step}", result.stop.reason)
-            if (fix := _under_way(incident)) and fix.run == result.plan.run:
+            if (fix := _under_way(incident)) and fix.run == result.plan.base:
                 fix.notes, fix.models_agree = list(dict.fromkeys([*fix.notes, *result.notes])), agreed
                 if result.stop and (result.stop.kind is not StopKind.REFUSED or not fix.guess):
                     give_up(incident, result.stop)

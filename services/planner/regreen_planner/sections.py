@@ -4,10 +4,10 @@ from regreen_events.cases import Case, Outcome, Signal
 from regreen_events.checks import CheckRun
 from regreen_events.failures import Blame, Culprit, Fault
 from regreen_events.forge import Run
+from regreen_events.incidents import Incident
 from regreen_events.plans import Proof
 from regreen_logs.diagnosis import Category, Cause
 from regreen_planner import context
-from regreen_planner.incident import Incident
 from regreen_planner.markup import block, bullets, code, folded, link, paragraphs, plain, some
 
 MAX_CAUSES = 5

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from regreen_config.policy import JobKind, Mode
+from regreen_events.fixes import Fix, Remedy
+from regreen_events.incidents import Incident, State
 from regreen_logs.diagnosis import Category
 from regreen_planner import sections
-from regreen_planner.fix import Fix, Remedy
-from regreen_planner.incident import Incident, State
 from regreen_planner.records import Past
 from regreen_planner.remedies import in_order
 

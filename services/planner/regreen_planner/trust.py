@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from regreen_events.forge import Repo
-from regreen_planner.incident import State
+from regreen_events.incidents import State
 from regreen_store.tables import IncidentRow, PullRow, now
 
 MEMORY = timedelta(days=90)

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from regreen_config.connections import Gitea, Network
 from regreen_events.forge import PullRequest, Run
+from regreen_events.threads import Thread
 from regreen_providers.errors import NotFound, Refused
 from regreen_providers.gitea.payloads import DRAFT_PREFIX, GiteaPull, GiteaRunSummary
 from regreen_providers.gitea.session import GiteaSession
 from regreen_providers.github_style.writing import Writer
 from regreen_providers.shapes import Id, Shape
-from regreen_providers.writing import Proposal, Thread, Writers
+from regreen_providers.writing import Proposal, Writers
 
 LABEL_COLOUR = "#2da44e"
 

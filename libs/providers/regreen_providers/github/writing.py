@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from regreen_config.connections import GitHub, Network
 from regreen_events.forge import PullRequest, Run
+from regreen_events.threads import Thread
 from regreen_providers.errors import RateLimited, Refused
 from regreen_providers.github.bodies import fit
 from regreen_providers.github.payloads import GitHubRunSummary, attempt_number
@@ -14,7 +15,7 @@ from regreen_providers.github_style.session import owner_and_name
 from regreen_providers.github_style.writing import Writer
 from regreen_providers.limits import DEFAULT_DELAY, rate_limit_delay
 from regreen_providers.shapes import Shape
-from regreen_providers.writing import Proposal, Thread, Writers
+from regreen_providers.writing import Proposal, Writers
 
 PERMISSIONS = {
     **dict.fromkeys(("actions", "contents", "issues", "pull_requests", "workflows"), "write"),

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 import structlog
 
 from regreen_events.forge import PullRequest
+from regreen_events.threads import Issue, Thread, ThreadKind
 from regreen_providers.errors import ProviderError, Refused
 from regreen_providers.github_style.payloads import Post, Pull, User
 from regreen_providers.github_style.session import Session, owner_and_name
 from regreen_providers.http import Api
 from regreen_providers.shapes import Id
-from regreen_providers.writing import Comment, Issue, Proposal, Thread, ThreadKind
+from regreen_providers.writing import Comment, Proposal
 from regreen_repo.remote import Remote
 
 MAX_TITLE = 240
@@ -28,7 +29,9 @@ class IssuePost(Post):
     pull_request: object = None
 
     def translate(self) -> Issue:
-        return Issue(self.number, self.html_url, self.body or "", self.state == "open", self.title)
+        return Issue(
+            number=self.number, url=self.html_url, body=self.body or "", open=self.state == "open", title=self.title
+        )
 
 
 class Writer(ABC):

@@ -8,13 +8,14 @@ import structlog
 
 from regreen_config.connections import GitLab, Network
 from regreen_events.forge import PullRequest, Run
+from regreen_events.threads import Issue, Thread, ThreadKind
 from regreen_providers.errors import ProviderError, Refused
 from regreen_providers.gitlab import shapes
 from regreen_providers.gitlab.host import GitLabHost, merge_requests_from
 from regreen_providers.gitlab.pipelines import read_family
 from regreen_providers.gitlab.transport import FULL_PAGES, open_api, web_url
 from regreen_providers.http import Api
-from regreen_providers.writing import Comment, Issue, Proposal, Thread, ThreadKind, Writers
+from regreen_providers.writing import Comment, Proposal, Writers
 from regreen_repo.remote import Remote
 
 MAX_TITLE = 255
@@ -150,4 +151,10 @@ def _described(proposal: Proposal) -> dict[str, str]:
 
 
 def _issue(issue: shapes.Issue) -> Issue:
-    return Issue(issue.iid, issue.web_url, issue.description or "", issue.state != "closed", issue.title)
+    return Issue(
+        number=issue.iid,
+        url=issue.web_url,
+        body=issue.description or "",
+        open=issue.state != "closed",
+        title=issue.title,
+    )

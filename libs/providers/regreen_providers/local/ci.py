@@ -50,7 +50,7 @@ class LocalCI:
             return None
         queued, started_at = self._queue.popleft(), datetime.now(UTC)
         seen = self.witness.see(
-            queued.occasion,
+            queued.occasion.key,
             self.head.repo,
             self.mirror,
             queued.commit,

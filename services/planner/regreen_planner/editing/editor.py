@@ -8,13 +8,13 @@ from regreen_checks.patched import Patched
 from regreen_checks.text_edits import BadEdit, edited
 from regreen_config.models import Model
 from regreen_events.catalog import Service
+from regreen_events.fixes import Fix, Guess
+from regreen_events.incidents import Incident
 from regreen_events.plans import ApplyEdits, Mending, Way
 from regreen_llm.calls import Failed, Message, Payer, Problem, Request
 from regreen_llm.client import ModelClient
 from regreen_planner.editing import prompts
 from regreen_planner.editing.desk import Desk
-from regreen_planner.fix import Fix, Guess
-from regreen_planner.incident import Incident
 from regreen_planner.markup import one_line
 from regreen_planner.remedies import formatting_of
 from regreen_providers.forges import Forges

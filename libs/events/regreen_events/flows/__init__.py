@@ -1,0 +1,1 @@
+"""The events of each flow, beside those that all share."""

@@ -1,0 +1,33 @@
+"""What a read-only token can learn of issues, reviews and people. Text is not yet redacted."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Protocol, runtime_checkable
+
+from regreen_events.forge import Job, PullRequest
+from regreen_events.threads import Issue, Remark, Thread
+
+
+@runtime_checkable
+class Talk(Protocol):
+    """A code host where people talk, which a folder on disk is not."""
+
+    def issue(self, path: str, number: int) -> Issue: ...
+
+    def issues(self, path: str, changed_since: datetime | None = None) -> Iterator[Issue]:
+        """In any state, newest first, and no pull requests."""
+
+    def open_pull_requests(self, path: str, changed_since: datetime) -> Iterator[PullRequest]: ...
+
+    def conversation(self, thread: Thread) -> list[Remark]:
+        """Every comment, review and remark on a line, oldest first, less the host's own notes."""
+
+    def labels(self, path: str) -> list[str]: ...
+
+    def checks(self, path: str, commit: str) -> list[Job]:
+        """The latest state of each check that any CI has reported for the commit."""
+
+    def can_write(self, path: str, login: str) -> bool: ...
+
+    def owner_of(self, token: str) -> str:
+        """The login of the person whose token this is. Raises Refused if it is nobody's."""

@@ -1,0 +1,8 @@
+"""The console's indexes."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Issues and docs for triage."""
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    pass

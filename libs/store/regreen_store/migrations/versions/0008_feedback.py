@@ -1,0 +1,8 @@
+"""Work that coding tools register."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass

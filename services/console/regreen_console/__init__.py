@@ -1,0 +1,1 @@
+"""Show and steer: pages, REST and MCP over one implementation."""

@@ -1,0 +1,1 @@
+"""The diagnoser's side of triaging."""

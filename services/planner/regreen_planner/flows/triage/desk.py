@@ -1,0 +1,14 @@
+"""The planner's side of the triage flow."""
+
+from regreen_config.flows import Flow
+from regreen_events.errands import Errand
+from regreen_events.threads import News
+from regreen_planner.flows.desk import Desk
+from regreen_store.dispatch import Turn
+
+
+class TriageDesk(Desk[Errand]):
+    flow, record = Flow.TRIAGE, Errand
+
+    def stirred(self, news: News, turn: Turn) -> None:
+        raise NotImplementedError

@@ -1,0 +1,37 @@
+"""What happens to an incident of any kind: its decisions are recorded, its plans sent, and its evidence sealed."""
+
+from regreen_events.catalog import IncidentDue, PlanMade, SealDue
+from regreen_events.forge import Repo
+from regreen_events.incidents import Docket
+from regreen_events.plans import Plan
+from regreen_store import brakes, ledger
+from regreen_store.tables import IncidentRow, now
+from regreen_store.transaction import Transaction
+
+BRAKE_SECONDS = 5
+
+
+def record_decision(transaction: Transaction, docket: Docket) -> None:
+    saved = transaction.session.get(IncidentRow, docket.id)
+    if saved is None or (saved.state, saved.reason) != (docket.state, docket.reason):
+        transaction.record(docket.id, "decided", state=docket.state, reason=docket.reason)
+
+
+def is_braked(transaction: Transaction, docket: Docket, repo: Repo, writes_per_hour: int) -> bool:
+    """If so, nothing is queued and a timer is set, so that what is written afterwards is what is true by then."""
+    if (reason := brakes.holding(transaction.session, repo, writes_per_hour)) is None:
+        return False
+    tick = now().timestamp() // BRAKE_SECONDS + 1
+    transaction.emit(IncidentDue(repo=repo, incident=docket.id), key=f"{docket.id}:{tick}", delay=BRAKE_SECONDS)
+    if transaction.first_time(f"held:{docket.id}:{docket.plans}"):
+        transaction.skip(repo.key, f"incident {docket.id}", f"waiting: {reason}")
+    return True
+
+
+def send(transaction: Transaction, plan: Plan) -> None:
+    transaction.record(plan.incident, "planned", plan=plan.id, patch=plan.patch, steps=plan.steps)
+    transaction.emit(PlanMade(repo=plan.base.repo, plan=plan), key=plan.id)
+
+
+def seal(transaction: Transaction, docket: Docket, repo: Repo) -> None:
+    transaction.emit(SealDue(repo=repo, incident=docket.id), key=ledger.head(transaction.session, docket.id))
