@@ -76,6 +76,15 @@ def rerun_risk(files: Files, definition: str | None, failed_jobs: Sequence[str])
     return None
 
 
+def start_risk(files: Files, definition: str) -> str | None:
+    """Why starting this whole pipeline might deploy or publish, or None if it would not."""
+    pipeline = read_pipeline(files, definition)
+    if name_releases(pipeline.name):
+        return "it is named like a deployment or release"
+    others = [read_pipeline(files, path) for path in definitions(files) if path != definition]
+    return next(_pipeline_risks(files, pipeline, list(pipeline.jobs), others), None)
+
+
 def job_risk(files: Files, job: Job, depth: int = 0) -> str | None:
     """What makes the job a deployment or release, as the end of a sentence about it."""
     if job.has_environment:

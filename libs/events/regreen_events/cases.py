@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from regreen_events.value import Value
 
+CORRECTED = "-corrected"
+"""Ends the name of a case that is a person's correction, which a later fix of its incident must not replace."""
+
 
 class Outcome(StrEnum):
     """What became of a fix. A later one replaces an earlier one, never the other way round."""

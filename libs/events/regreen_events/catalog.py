@@ -239,6 +239,16 @@ class FixJudged(Event):
     """The votes that the fix rested on."""
 
 
+class CauseCorrected(Event):
+    type = "cause.corrected"
+    to = Service.DIAGNOSER
+
+    incident: str
+    case: Case
+    verdict: str | None = None
+    """The vote that this shows to be wrong."""
+
+
 class UpkeepDue(Event):
     """The knowledge base is to be pruned, and its new cases embedded."""
 

@@ -86,6 +86,9 @@ class Fix(Stand):
     models_agree: bool = False
     cautions: list[str] = []
     """Why it stays a draft, however well it is proven."""
+    held_for: str = ""
+    """What a guard says of it, if only a person's approval stands between it and a push."""
+    approval: str | None = None
 
     @property
     def proven(self) -> bool:

@@ -9,6 +9,7 @@ from regreen_config.policy import Mode
 from regreen_events.failures import Failure, Fault
 from regreen_events.fixes import Fix, Record, Remedy
 from regreen_events.forge import PullRequest, PullState, Repo, Run
+from regreen_events.plans import DeleteBranch, Merge
 from regreen_events.steering import Judgement
 
 
@@ -51,7 +52,7 @@ _MOVES: dict[State, set[State]] = {
     State.REJECTED: {State.MERGED},
     State.RECOVERED: {State.MERGED},
     State.SUPERSEDED: {State.MERGED},
-    State.CANCELLED: {State.MERGED, State.REJECTED},
+    State.CANCELLED: {State.MERGED, State.REPORTED},
     State.MERGED: {State.REVERTED},
     State.REVERTED: set(),
 }
@@ -151,6 +152,8 @@ class Incident(Docket):
     retries: int = 0
     hint: str = ""
     """What the person who last asked for a retry told the model."""
+    approved: list[Merge | DeleteBranch] = []
+    """What people have approved, and the operator has yet to do."""
     green_at: datetime | None = None
     issue_topic: str
     issue_url: str | None = None
@@ -199,15 +202,18 @@ class Incident(Docket):
 
     @property
     def active(self) -> bool:
-        return bool(self.red_jobs or self.open_pull or self.plan)
+        return bool(self.red_jobs or self.open_pull or self.plan or self.approved)
 
     @property
     def attempts_left(self) -> bool:
-        return self.attempts < self.failure.policy.attempts
+        """Each retry that a person asks for is good for one more, unless the policy allows none at all."""
+        allowed = self.failure.policy.attempts
+        return allowed > 0 and self.attempts < allowed + self.retries
 
     @property
     def reruns_left(self) -> bool:
-        return self.attempts_left and self.reruns < self.failure.policy.reruns
+        allowed = self.failure.policy.reruns
+        return self.attempts_left and allowed > 0 and self.reruns < allowed + self.retries
 
     def try_again(self, reason: str) -> None:
         self.move(State.RERUNNING, reason)

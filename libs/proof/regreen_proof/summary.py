@@ -9,6 +9,7 @@ from regreen_events.value import Value
 
 # An entry counts only if the service whose job that is wrote it.
 _ALWAYS = {"run collected": Service.COLLECTOR, "diagnosed": Service.DIAGNOSER, "decided": Service.PLANNER}
+_FOR_AN_ERRAND = {"news": Service.PLANNER, "decided": Service.PLANNER}
 _FOR_A_FIX = {
     "planned": Service.PLANNER,
     "change made": Service.OPERATOR,
@@ -52,7 +53,11 @@ def summarise(entries: Sequence[Entry]) -> Summary:
     """`entries` are those of the incident's own chain, and then those of its runs' chains."""
 
     def of(kind: str) -> list[Entry]:
-        return [entry for entry in entries if (entry.kind, entry.actor) == (kind, (_ALWAYS | _FOR_A_FIX)[kind])]
+        return [
+            entry
+            for entry in entries
+            if (entry.kind, entry.actor) == (kind, (_ALWAYS | _FOR_AN_ERRAND | _FOR_A_FIX)[kind])
+        ]
 
     pushed = of("pushed")
     patch = next((entry.data["patch"] for entry in reversed(pushed or of("checked"))), None)
@@ -65,6 +70,9 @@ def summarise(entries: Sequence[Entry]) -> Summary:
     mended = [proof.after.check.model_dump(mode="json") for proof in runs if proof.holds]
     targets = pushed[-1].data["targets"] if pushed else []
     expected = [*_ALWAYS, *(_FOR_A_FIX if pushed else ())]
+    if of("news"):
+        # No CI run is awaited for an issue or a review.
+        expected = [*_FOR_AN_ERRAND, *(kind for kind in expected if kind in _FOR_A_FIX and kind != "fix tested")]
     missing = tuple(kind for kind in expected if not of(kind))
     in_time = sorted(entries, key=lambda entry: entry.at)
     return Summary(

@@ -90,6 +90,13 @@ class Mirror:
         """Create the branch, or advance it from `expected`. False if the branch is somewhere else."""
         if expected and not self.contains(commit, expected):
             raise PushRefused("that would drop commits from the branch")
+        return self._update(commit, branch, expected, via)
+
+    def delete(self, branch: str, expected: str, via: Remote) -> bool:
+        """False if the branch is somewhere else."""
+        return self._update("", branch, expected, via)
+
+    def _update(self, commit: str, branch: str, expected: str | None, via: Remote) -> bool:
         ref = f"refs/heads/{branch}"
         lease = f"--force-with-lease={ref}:{expected or ''}"
         try:

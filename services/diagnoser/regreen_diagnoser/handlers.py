@@ -15,7 +15,15 @@ from regreen_diagnoser.versions import rules_version
 from regreen_diagnoser.voting.history import judge
 from regreen_diagnoser.voting.panel import Panel
 from regreen_events.cases import Outcome
-from regreen_events.catalog import CheckStillFails, DiagnosisMade, FixJudged, PlanFinished, RunFailed, UpkeepDue
+from regreen_events.catalog import (
+    CauseCorrected,
+    CheckStillFails,
+    DiagnosisMade,
+    FixJudged,
+    PlanFinished,
+    RunFailed,
+    UpkeepDue,
+)
 from regreen_events.failures import Failure, JobFailure
 from regreen_events.forge import Job, Repo, Status
 from regreen_knowledge.base import KnowledgeBase
@@ -80,6 +88,13 @@ class Diagnoser:
             for verdict in event.verdicts if outcome is not Outcome.GREEN else ():
                 judge(transaction, verdict, right=outcome is Outcome.MERGED)
 
+    def cause_corrected(self, event: CauseCorrected, turn: Turn) -> None:
+        with turn.finish() as transaction:
+            remember(transaction, event.repo, event.case)
+            transaction.record(event.incident, "case stored", fingerprint=event.case.fingerprint, outcome="corrected")
+            if event.verdict:
+                judge(transaction, event.verdict, right=False)
+
     def upkeep_due(self, event: UpkeepDue, turn: Turn) -> None:
         with turn.transaction() as transaction:
             schedule_upkeep(transaction)
@@ -102,6 +117,7 @@ def handlers(forges: Forges, store: Store) -> Handlers:
         RunFailed: diagnoser.run_failed,
         CheckStillFails: diagnoser.check_still_fails,
         FixJudged: diagnoser.fix_judged,
+        CauseCorrected: diagnoser.cause_corrected,
         UpkeepDue: diagnoser.upkeep_due,
         **triaging.handlers(forges, store),
         **reviewing.handlers(forges, store),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from regreen_diagnoser.voting.panel import Panel
 from regreen_diagnoser.voting.question import Question
-from regreen_events.cases import Case, Outcome
+from regreen_events.cases import CORRECTED, Case, Outcome
 from regreen_events.failures import Failure, Fault
 from regreen_knowledge.base import KnowledgeBase
 from regreen_logs.diagnosis import Category, Cause
@@ -21,7 +21,7 @@ def is_open(cause: Cause) -> bool:
     return cause.category is Category.UNKNOWN or cause.confidence < SURE
 
 
-def _with_cases(fault: Fault, cases: tuple[Case, ...]) -> Fault:
+def _with_cases(fault: Fault, cases: tuple[Case, ...], repo: str) -> Fault:
     cause = fault.cause
     confirmed = (
         case
@@ -29,9 +29,10 @@ def _with_cases(fault: Fault, cases: tuple[Case, ...]) -> Fault:
         if case.fingerprint == cause.fingerprint
         and case.outcome in (Outcome.MERGED, Outcome.DOCUMENTED)
         and case.category in set(Category) - {Category.UNKNOWN}
+        and (is_open(cause) or (case.incident.endswith(CORRECTED) and case.repo == repo))
     )
     # A log that shows nothing looks the same whatever went wrong.
-    if is_open(cause) and cause.evidence and (known := next(confirmed, None)):
+    if cause.evidence and (known := next(confirmed, None)):
         alike = known.category == cause.category
         # What took a merged fix, or is not what the rules took it for, will not pass by itself.
         transient = cause.transient and alike and known.outcome is Outcome.DOCUMENTED
@@ -48,7 +49,7 @@ class Tiers:
     def settle(self, failure: Failure, faults: list[Fault], files: Files | None) -> tuple[list[Fault], list[str]]:
         """The faults with all that could be learnt of them, and notes on what could not."""
         found = [self.knowledge.find(failure.run.repo, fault.cause, is_open=is_open(fault.cause)) for fault in faults]
-        faults = [_with_cases(fault, one.cases) for fault, one in zip(faults, found, strict=True)]
+        faults = [_with_cases(fault, one.cases, failure.run.repo.key) for fault, one in zip(faults, found, strict=True)]
         notes = list(dict.fromkeys(note for one in found for note in one.notes))
         still_open = [fault for fault in faults if is_open(fault.cause)] if self.panel else []
         if len(still_open) > MAX_VOTES:

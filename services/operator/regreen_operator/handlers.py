@@ -13,7 +13,20 @@ from regreen_events import plans
 from regreen_events.catalog import CheckStillFails, PlanFinished, PlanMade, SealDue
 from regreen_events.later import Later
 from regreen_events.plans import Stop, StopKind
-from regreen_operator import mending, notifying, proposing, proving, pushing, rerunning, reverting, telling
+from regreen_operator import (
+    approved,
+    comments,
+    mending,
+    notifying,
+    proposing,
+    proving,
+    pushing,
+    rerunning,
+    reverting,
+    sorting,
+    telling,
+    workflows,
+)
 from regreen_operator.attesting import Notary
 from regreen_operator.stops import Stopped
 from regreen_operator.work import Work
@@ -38,7 +51,15 @@ STEPS: Mapping[type, Callable[[Any, Work], None]] = {
     plans.Describe: proposing.describe,
     plans.Withdraw: proposing.withdraw,
     plans.Rerun: rerunning.rerun,
-    plans.Comment: telling.comment,
+    plans.RunCheck: proving.run_check,
+    plans.Merge: approved.merge,
+    plans.DeleteBranch: approved.delete_branch,
+    plans.StartWorkflow: workflows.start_workflow,
+    plans.Comment: comments.comment,
+    plans.Reply: comments.reply,
+    plans.Label: sorting.label,
+    plans.Route: sorting.route,
+    plans.CloseDuplicate: sorting.close_duplicate,
     plans.RaiseIssue: telling.raise_issue,
     plans.Notify: notifying.notify,
 }

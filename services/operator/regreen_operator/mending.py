@@ -65,15 +65,21 @@ def _last_line(log: bytes) -> str:
 
 
 def apply_patch(step: ApplyPatch, work: Work) -> None:
-    bench = work.bench
+    bench, patch = work.bench, work.turn.store.blob(step.patch)
+    edit = Edit(way=step.way, description=step.description, cause=step.cause)
     try:
         # It may hold changes that a fixer has just made again.
-        known = with_patch(bench.mirror, bench.base_tree, unseal(work.turn.store.blob(step.patch), bench.mirror.blob))
+        known = with_patch(
+            bench.mirror, bench.base_tree, unseal(patch, bench.mirror.blob) if step.way is Way.KNOWN else patch
+        )
         tree = merged_tree(bench.mirror, bench.tree, known, ancestor=bench.base_tree)
     except (Conflict, KeyError):
-        work.notes.append("The fix of the known case no longer applies.")
+        if step.way is Way.KNOWN:
+            work.notes.append("The fix of the known case no longer applies.")
+        else:
+            refuse(work, edit, f"it does not apply to commit {bench.base.commit[:12]}")
         return
-    adopt(work, tree, Edit(way=Way.KNOWN, description=step.description, cause=step.cause))
+    adopt(work, tree, edit)
 
 
 def apply_edits(step: ApplyEdits, work: Work) -> None:

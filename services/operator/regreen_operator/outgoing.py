@@ -31,7 +31,7 @@ def safe_text(text: str, redact: Callable[[str], str]) -> str:
 
 
 def safe_markdown(text: str, redact: Callable[[str], str]) -> str:
-    text = _shortened(redact(_CONTROL.sub("", text)))
+    text = shortened(redact(_CONTROL.sub("", text)), MAX_CHARACTERS)
     parts, done = [], 0
     for patch in _PATCH.finditer(text):
         # A patch must still apply when it is copied, and no forge reads a mention inside a fence.
@@ -41,10 +41,10 @@ def safe_markdown(text: str, redact: Callable[[str], str]) -> str:
     return re.sub(r"^/", f"{_BREAK}/", "".join(parts), flags=re.MULTILINE)
 
 
-def _shortened(text: str) -> str:
-    if len(text) <= MAX_CHARACTERS:
+def shortened(text: str, limit: int) -> str:
+    if len(text) <= limit:
         return text
-    kept = text[:MAX_CHARACTERS].rpartition("\n")[0]
+    kept = text[:limit].rpartition("\n")[0]
     open_fence = ""
     for fence in _FENCE.findall(kept):
         if len(fence) >= len(open_fence):

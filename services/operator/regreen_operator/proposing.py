@@ -8,11 +8,12 @@ from regreen_events.plans import Comment, Describe, Pushed, Withdraw
 from regreen_events.threads import Thread, ThreadKind
 from regreen_operator.attesting import evidence_note
 from regreen_operator.authorship import Post, signed
+from regreen_operator.comments import comment, keep_comment
 from regreen_operator.outgoing import safe_markdown, safe_text
 from regreen_operator.owners import owners_of
-from regreen_operator.pushing import require_our_branch
+from regreen_operator.ownership import our_pull
 from regreen_operator.stops import Declined
-from regreen_operator.telling import EDITED, comment, keep_comment
+from regreen_operator.telling import EDITED
 from regreen_operator.work import Work
 from regreen_providers.errors import Refused
 from regreen_providers.writing import Proposal
@@ -51,7 +52,7 @@ def _open(pushed: Pushed, proposal: Proposal, work: Work) -> None:
 
 def _rewrite(number: int, ours: Proposal, work: Work) -> None:
     """A title, a text or a draft state that a person has changed stays as they left it."""
-    work.pull_request = before = _ours(number, work)
+    work.pull_request = before = our_pull(number, work)
     if before.state is not PullState.OPEN:
         return
     post = Post(before.description)
@@ -78,7 +79,7 @@ def _left_as_draft(work: Work) -> bool | None:
 
 
 def withdraw(step: Withdraw, work: Work) -> None:
-    work.pull_request = pull = _ours(step.number, work)
+    work.pull_request = pull = our_pull(step.number, work)
     if pull.state is not PullState.OPEN:
         return
     branch = work.host.branch(work.repo.path, pull.branch)
@@ -88,14 +89,6 @@ def withdraw(step: Withdraw, work: Work) -> None:
     with work.writing("close a pull request", Mode.FIX, number=pull.number):
         work.forge_writer.close(Thread(work.repo.path, ThreadKind.PULL_REQUEST, pull.number))
     work.pull_request = pull.model_copy(update={"state": PullState.CLOSED})
-
-
-def _ours(number: int, work: Work) -> PullRequest:
-    pull = work.host.pull_request(work.repo.path, number)
-    require_our_branch(pull.branch)
-    if pull.fork or not pull.ours:
-        raise Declined(f"pull request {number} is not ours")
-    return pull
 
 
 def _label(pull: PullRequest, work: Work) -> None:

@@ -7,7 +7,6 @@ from regreen_events.forge import Run, Status
 from regreen_events.plans import Rerun
 from regreen_operator.stops import Declined
 from regreen_operator.work import Work
-from regreen_providers.errors import RateLimited
 
 
 def rerun(step: Rerun, work: Work) -> None:
@@ -17,18 +16,8 @@ def rerun(step: Rerun, work: Work) -> None:
     work.require_latest(run)
     if not run.repo.is_local and (risk := _risk(run, work)):
         raise Declined(risk)
-    # Not every CI shows afterwards whether it was asked, so it is asked at most once.
-    once = f"rerun:{run.ref.key}"
     with work.writing("re-run", Mode.FIX, run=run.ref):
-        with work.turn.transaction() as transaction:
-            first_time = transaction.first_time(once)
-        try:
-            if first_time:
-                work.writers[run.ref.ci].reruns.rerun(run)
-        except RateLimited:
-            with work.turn.transaction() as transaction:
-                transaction.never_happened(once)
-            raise
+        work.at_most_once(f"rerun:{run.ref.key}", lambda: work.writers[run.ref.ci].reruns.rerun(run))
 
 
 def _risk(run: Run, work: Work) -> str | None:

@@ -1,11 +1,12 @@
-"""Keep one comment on a pull request and one issue on a topic, found again by a mark and their author."""
+"""Keep one issue on a topic, found again by a mark and its author."""
 
 from sqlalchemy import select
 
 from regreen_config.policy import Mode
-from regreen_events.plans import Comment, RaiseIssue
+from regreen_events.plans import RaiseIssue
 from regreen_events.threads import Issue, Thread, ThreadKind
 from regreen_operator.authorship import Post, signed
+from regreen_operator.comments import keep_comment, mark
 from regreen_operator.outgoing import safe_markdown, safe_text
 from regreen_operator.work import Work
 from regreen_store.tables import OnceRow
@@ -13,34 +14,11 @@ from regreen_store.tables import OnceRow
 EDITED = "The description has been edited, so Regreen leaves it alone and keeps this comment up to date."
 
 
-def _mark(topic: str) -> str:
-    # It comes first, where no quoted log line can stand.
-    return f"<!-- regreen:{topic} -->"
-
-
-def comment(step: Comment, work: Work) -> None:
-    thread = Thread(work.repo.path, ThreadKind.PULL_REQUEST, step.number)
-    keep_comment(thread, safe_markdown(step.body, work.redact), work)
-
-
-def keep_comment(thread: Thread, safe_body: str, work: Work) -> None:
-    writer, mark = work.forge_writer, _mark("status")
-    body = f"{mark}\n{safe_body}"
-    earlier = next((found for found in writer.own_comments(thread) if found.body.startswith(mark)), None)
-    if earlier and earlier.body.strip() == body.strip():
-        return
-    with work.writing("comment", Mode.OBSERVE, number=thread.number):
-        if earlier:
-            writer.edit_comment(thread, earlier.id, body)
-        else:
-            writer.add_comment(thread, body)
-
-
 def raise_issue(step: RaiseIssue, work: Work) -> None:
     """An issue that a person has closed is kept up to date, and never opened again."""
-    writer, path, mark = work.forge_writer, work.repo.path, _mark(step.topic)
+    writer, path = work.forge_writer, work.repo.path
     title, text = safe_text(step.title, work.redact), safe_markdown(step.body, work.redact)
-    body = f"{mark}\n{text}"
+    body = f"{mark(step.topic)}\n{text}"
     issue = _issue_on(step.topic, work)
     if issue is None:
         if not step.resolved:
@@ -72,4 +50,4 @@ def _issue_on(topic: str, work: Work) -> Issue | None:
     with work.turn.store.reading() as session:
         opened = set(session.scalars(select(OnceRow.key).where(OnceRow.key.startswith(key, autoescape=True))))
     issues = work.forge_writer.own_issues(work.repo.path)
-    return next((one for one in issues if f"{key}{one.number}" in opened or one.body.startswith(_mark(topic))), None)
+    return next((one for one in issues if f"{key}{one.number}" in opened or one.body.startswith(mark(topic))), None)

@@ -1,6 +1,6 @@
 """One plan being carried out: its collaborators, what it has yielded so far, and the gate that every write passes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +13,7 @@ from regreen_events.plans import Edit, Plan, Proof, Pushed, Result, Stop, Way
 from regreen_events.verdicts import Verdict
 from regreen_operator.stops import Declined, Held, Superseded
 from regreen_operator.workbench import Workbench
+from regreen_providers.errors import RateLimited
 from regreen_providers.forges import Forges
 from regreen_providers.reading import CodeHost
 from regreen_providers.writing import HostWriter, Proposer, Steward, Writers
@@ -114,6 +115,22 @@ class Work:
                 raise Held(reason)
             transaction.record(self.plan.incident, "writing", plan=self.plan.id, what=what, **details)
         yield
+
+    def at_most_once(self, key: str, write: Callable[[], None]) -> None:
+        """For a write whose effect cannot be looked up afterwards."""
+        with self.turn.transaction() as transaction:
+            if not transaction.first_time(key):
+                return
+        try:
+            write()
+        except RateLimited:
+            with self.turn.transaction() as transaction:
+                transaction.never_happened(key)
+            raise
+
+    def is_writer(self, login: str | None) -> bool:
+        """Asked of the forge now, since a plan's word for it is not trusted."""
+        return login is not None and self.forges.talk(self.repo).can_write(self.repo.path, login)
 
     def result(self, steps_done: int, stop: Stop | None) -> Result:
         pull = self.pull_request

@@ -12,7 +12,7 @@ from regreen_events.fixes import Fix
 from regreen_events.incidents import Incident, State
 from regreen_events.plans import Plan, Prove, Push, Rerun, Step
 from regreen_logs.diagnosis import Category
-from regreen_planner import messages, outages, records, sending
+from regreen_planner import approving, messages, outages, records, sending
 from regreen_planner.proposals import branch_name, commit_message, description
 from regreen_planner.triage import OVERTAKEN, triage
 from regreen_store.store import Store
@@ -39,6 +39,7 @@ class Advancer:
             if incident.state is State.REPORTED:
                 incident.others_struck = outages.others_struck(transaction.session, incident)
         sending.record_decision(transaction, incident)
+        approving.tend(transaction, self.settings, incident)
         if incident.plan is None and incident.state is State.FIXING and incident.fix and incident.fix.awaits_edits:
             plan = incident.next_plan()
             transaction.emit(EditsWanted(repo=incident.repo, incident=incident.id, plan=plan), key=plan)
@@ -111,14 +112,13 @@ def _work(incident: Incident) -> list[Step]:
     if incident.state is State.FIXING and fix:
         return [*fix.todo, *(Prove(check=check, times=_runs_to_trust(fix, check)) for check in fix.checks)]
     if incident.state is State.PROPOSING and fix:
-        message = commit_message(incident, fix)
-        checks, targets = tuple(fix.checks), tuple(target.check for target in fix.targets)
-        if pull:
-            return [
-                Push(branch=pull.request.branch, previous=pull.commit, message=message, checks=checks, targets=targets)
-            ]
-        return [
-            Push(branch=branch_name(fix), message=message, checks=checks, targets=targets),
-            description(incident, fix, None),
-        ]
-    return [Rerun(run=incident.rerun)] if incident.rerun and not incident.decided else []
+        push = Push(
+            branch=pull.request.branch if pull else branch_name(fix),
+            previous=pull.commit if pull else None,
+            message=commit_message(incident, fix),
+            checks=tuple(fix.checks),
+            targets=tuple(target.check for target in fix.targets),
+            approval=fix.approval,
+        )
+        return [push] if pull else [push, description(incident, fix, None)]
+    return [Rerun(run=incident.rerun)] if incident.rerun and not incident.decided else [*incident.approved[:1]]

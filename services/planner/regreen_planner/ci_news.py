@@ -61,7 +61,9 @@ def same_commit(incident: Incident, run: Run, faults: list[Fault]) -> bool:
 def is_past_taking(incident: Incident, faults: list[Fault]) -> bool:
     """Whether a red run that belongs to it needs an incident of its own all the same."""
     has_new_cause = not {fault.cause.fingerprint for fault in faults} <= incident.fingerprints
-    return incident.state in (State.MERGED, State.REVERTED) or (incident.state is State.REJECTED and has_new_cause)
+    return incident.state in (State.MERGED, State.REVERTED) or (
+        incident.state in (State.REJECTED, State.CANCELLED) and has_new_cause
+    )
 
 
 def is_retired(incident: Incident, green: Run) -> bool:

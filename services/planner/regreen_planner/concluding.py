@@ -16,11 +16,11 @@ WORTH_A_DRAFT = 0.6
 
 
 def conclude(incident: Incident, fix: Fix, trust: Mapping[str, Trust]) -> None:
-    fix.todo = []
+    fix.todo, fix.held_for, fix.approval = [], "", None
     unmended = [one for one in fix.targets if not _is_helped(fix, one)]
     goes_on_without = bool(fix.patch) and len(unmended) < len(fix.targets)
     # Fixers cost nothing and run again on the next red commit. A model is not paid twice for one cause.
-    beyond_us = [one for one in unmended if goes_on_without or Way.FIXER not in one.ways]
+    beyond_us = [one for one in unmended if goes_on_without or not {Way.FIXER, Way.SUBMITTED} & set(one.ways)]
     for remedy in [*beyond_us, *(one for one in fix.for_left if one.check in _put_to_a_model(fix))]:
         incident.given_up[remedy.cause.fingerprint] = _why_no_patch(fix)
     if goes_on_without:
@@ -52,6 +52,8 @@ def _cautions(incident: Incident, fix: Fix, earned: Mapping[str, Trust]) -> list
     cautions = [str(verdict) for verdict in fix.verdicts]
     if Way.REVERT in fix.ways:
         cautions.insert(0, "it takes back somebody's work")
+    elif Way.SUBMITTED in fix.ways:
+        cautions.append("it was submitted from outside Regreen")
     elif Way.MODEL in fix.ways and not cautions and not (fix.models_agree and _confidence(fix) >= READY):
         cautions.append("a model wrote it, and no agreement of models vouches for it")
     return cautions + [f"people here often turn down fixes of this kind ({kind})" for kind in earned]
@@ -76,22 +78,26 @@ def _verdict(incident: Incident, fix: Fix, earned: Mapping[str, Trust]) -> tuple
     elif any(proof.holds for proof in fix.proofs):
         reason = "the change mends only some of the failing checks"
     else:
-        return State.REPORTED, f"the fixer's changes are not enough: {_doubt(fix)}"
+        whose = "submitted" if Way.SUBMITTED in fix.ways else "fixer's"
+        return State.REPORTED, f"the {whose} changes are not enough: {_doubt(fix)}"
     if bar := _bar(incident, fix, earned):
         return State.REPORTED, f"{reason}; {bar}"
     return State.PROPOSING, f"{reason}; it is a draft because {fix.cautions[0]}" if fix.cautions else reason
 
 
 def _bar(incident: Incident, fix: Fix, earned: Mapping[str, Trust]) -> str | None:
-    held = [verdict for verdict in fix.verdicts if verdict.level is Level.HOLD]
-    if held and not incident.repo.is_local:
-        return f"it is only shown, since {held[0]} and a push would start the CI with its secrets"
+    if Way.SUBMITTED in fix.ways and not fix.proven:
+        return "a submitted patch is only proposed once it is proven"
     if (mode := incident.failure.policy.mode) is not Mode.FIX:
         return f"{mode} mode opens no pull request"
     if kind := next((kind for kind, trust in earned.items() if trust is Trust.REPORT), None):
         return f"it is only shown, since people here keep turning down fixes of this kind ({kind})"
     if Way.MODEL in fix.ways and not fix.verdicts and _confidence(fix) < WORTH_A_DRAFT:
         return "it is only shown, since a model wrote it for a cause that is far from sure"
+    held = [verdict for verdict in fix.verdicts if verdict.level is Level.HOLD]
+    if held and not incident.repo.is_local:
+        fix.held_for = str(held[0])
+        return f"it is only shown until it is approved, since {held[0]} and a push would start the CI with its secrets"
     return None
 
 

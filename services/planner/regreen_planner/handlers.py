@@ -6,7 +6,7 @@ from typing import Any
 
 from regreen_events import catalog
 from regreen_llm.client import ModelClient
-from regreen_planner import records
+from regreen_planner import approving, records, sending
 from regreen_planner.advancing import Advancer
 from regreen_planner.editing.editor import Editor
 from regreen_planner.flows.commands.desk import CommandsDesk
@@ -18,7 +18,9 @@ from regreen_planner.flows.rules.desk import RulesDesk
 from regreen_planner.flows.triage.desk import TriageDesk
 from regreen_planner.red_runs import Planner
 from regreen_planner.rounds import Rounds
+from regreen_planner.steering import Helm
 from regreen_providers.forges import Forges
+from regreen_store.approval_tables import ApprovalRow
 from regreen_store.dispatch import Handlers, Turn
 from regreen_store.store import Store
 from regreen_store.tables import PullRow
@@ -43,6 +45,24 @@ class _Router:
                 desk.rang(transaction, errand)
         else:
             self.failures.incident_due(event, turn)
+
+    def steered(self, event: catalog.Steered, turn: Turn) -> None:
+        if desk := self._desk_of(event.incident, turn):
+            with desk.on_errand(event.incident, turn) as (transaction, errand):
+                sending.record_steering(transaction, event, desk.steered(transaction, errand, event.steering))
+        else:
+            Helm(self.failures.forges, self.failures.advance)(event, turn)
+
+    def approval_decided(self, event: catalog.ApprovalDecided, turn: Turn) -> None:
+        if desk := self._desk_of(event.incident, turn):
+            with desk.on_errand(event.incident, turn) as (transaction, errand):
+                if step := approving.step_for(transaction.session.get_one(ApprovalRow, event.approval)):
+                    errand.order(step)
+            return
+        with records.deciding(turn) as transaction:
+            incident = records.load(transaction.session, event.incident)
+            approving.decided(incident, transaction.session.get_one(ApprovalRow, event.approval))
+            self.failures.advance(transaction, incident)
 
     def pull_ended(self, event: catalog.PullMerged | catalog.PullClosed, turn: Turn) -> None:
         with records.deciding(turn) as transaction:
@@ -74,6 +94,8 @@ def handlers(forges: Forges, store: Store) -> Handlers:
         catalog.IncidentDue: router.incident_due,
         catalog.PullMerged: router.pull_ended,
         catalog.PullClosed: router.pull_ended,
+        catalog.Steered: router.steered,
+        catalog.ApprovalDecided: router.approval_decided,
         catalog.ThreadStirred: router.stirred,
         **{kind: handler for desk in router.desks.values() for kind, handler in desk.own_handlers().items()},
     }

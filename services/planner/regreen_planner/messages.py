@@ -32,7 +32,7 @@ def unsent(incident: Incident, neighbours: list[Incident], read_blob: reports.Re
 
 def _on_our_pull(incident: Incident) -> Iterator[Step]:
     if (pull := incident.open_pull) and not pull.taken_over:
-        if incident.state in (State.RECOVERED, State.SUPERSEDED):
+        if incident.state in (State.RECOVERED, State.SUPERSEDED, State.CANCELLED, State.REJECTED):
             yield Withdraw(number=pull.request.number, commit=pull.commit, reason=incident.reason)
         else:
             yield description(incident, pull.fix, pull)

@@ -13,7 +13,11 @@ from regreen_planner import sections
 from regreen_planner.markup import bullets, code, link, one_line, paragraphs, plain, some
 
 MAX_SUBJECT = 60
-_SOURCES = {Way.MODEL: "written by a model", Way.KNOWN: "as merged for the same failure before"}
+_SOURCES = {
+    Way.MODEL: "written by a model",
+    Way.KNOWN: "as merged for the same failure before",
+    Way.SUBMITTED: "submitted to Regreen",
+}
 
 
 def branch_name(fix: Fix) -> str:

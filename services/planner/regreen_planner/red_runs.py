@@ -11,7 +11,7 @@ from regreen_events.forge import BRANCH_PREFIX, PullState, Run
 from regreen_events.incidents import Incident, State
 from regreen_events.later import Later
 from regreen_events.plans import Mending, Prove, StopKind
-from regreen_planner import ci_news, outages, outcomes, records
+from regreen_planner import approving, ci_news, outages, outcomes, records
 from regreen_planner.advancing import Advancer
 from regreen_planner.records import deciding
 from regreen_planner.remedies import Dispensary
@@ -60,6 +60,7 @@ class Planner:
             if incident.plan != result.plan.id:
                 return
             attempts, incident.plan = incident.attempts, None
+            approving.note_failure(transaction, result)
             absorb(incident, result, deadline=now() + timedelta(seconds=wait))
             if incident.attempts > attempts:
                 transaction.emit(catalog.IncidentDue(repo=event.repo, incident=incident.id), delay=wait)

@@ -44,6 +44,8 @@ class Dispensary:
     run: Run
     patch: bytes | None = None
     may_revert: bool = False
+    asked: Way | None = None
+    """A way that a person wants tried, whatever the cause seems to be."""
 
     def remedies(self, faults: Iterable[Fault]) -> list[Remedy]:
         wanted = [fault for fault in faults if has_fixer(fault.cause, fault.upgrades) or self._guesses(fault)]
@@ -60,12 +62,13 @@ class Dispensary:
     def _guesses(self, fault: Fault) -> list[Way]:
         """The ways that only a run of the check can vouch for, the cheapest first."""
         if fault.cause.transient or fault.cause.category not in _ORDER:
-            return []
+            return [self.asked] if self.asked else []
         from_outside = fault.blame is not None and fault.blame.culprit is not Culprit.CHANGE
         open_ways = {
             Way.KNOWN: _known_case(fault, self.run) is not None,
             Way.MODEL: self.forges.settings.models.editor is not None,
             Way.REVERT: self.may_revert and not from_outside,
+            Way.SUBMITTED: self.asked is Way.SUBMITTED,
         }
         return [way for way, is_open in open_ways.items() if is_open]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from regreen_config.flows import Flow
 from regreen_events.failures import Fault
 from regreen_events.incidents import Incident, State
 from regreen_events.plans import RaiseIssue, Way
@@ -67,7 +68,18 @@ def _by_hand(incident: Incident, faults: list[Fault], read_blob: ReadBlob) -> st
     patch = sections.patch_of(read_blob(fix.patch)) if fix and fix.patch else None
     if not (typed or patch):
         return None
-    return paragraphs("To fix part of it:" if fix and fix.left else "To fix it:", typed and block(typed, "sh"), patch)
+    return paragraphs(
+        "To fix part of it:" if fix and fix.left else "To fix it:",
+        typed and block(typed, "sh"),
+        patch,
+        _how_to_approve(incident) if fix and fix.held_for else None,
+    )
+
+
+def _how_to_approve(incident: Incident) -> str:
+    by_comment = Flow.COMMANDS in incident.failure.policy.flows
+    how = "comment `/regreen approve`, or approve it" if by_comment else "approve it"
+    return f"To have it pushed, a person with write access can {how} in the console."
 
 
 def on_call_issue(incident: Incident, read_blob: ReadBlob) -> RaiseIssue:

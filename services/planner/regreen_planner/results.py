@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from regreen_events.incidents import Incident, Pull, State
-from regreen_events.plans import Push, RaiseIssue, Rerun, Result, Step, Stop, StopKind
+from regreen_events.plans import DeleteBranch, Merge, Push, RaiseIssue, Rerun, Result, Step, Stop, StopKind
 from regreen_planner.messages import digest, place_of
 
 
@@ -17,6 +17,8 @@ def absorb(incident: Incident, result: Result, deadline: datetime) -> None:
     elif isinstance(first, Rerun):
         incident.reruns_asked.add(first.run.ref.key)
         _after_rerun(incident, result, deadline)
+    elif isinstance(first, Merge | DeleteBranch):
+        incident.approved.remove(first)
     else:
         _after_message(incident, first, result)
 
@@ -43,6 +45,8 @@ def _after_push(incident: Incident, result: Result, deadline: datetime) -> None:
             incident.move(State.PROPOSED, incident.reason)
     elif result.stop and incident.state is State.PROPOSING:
         give_up(incident, result.stop)
+        if incident.fix:
+            incident.fix.held_for = ""
     incident.pushing = None
 
 

@@ -1,6 +1,6 @@
 """What happens to an incident of any kind: its decisions are recorded, its plans sent, and its evidence sealed."""
 
-from regreen_events.catalog import IncidentDue, PlanMade, SealDue
+from regreen_events.catalog import IncidentDue, PlanMade, SealDue, Steered
 from regreen_events.forge import Repo
 from regreen_events.incidents import Docket
 from regreen_events.plans import Plan
@@ -15,6 +15,15 @@ def record_decision(transaction: Transaction, docket: Docket) -> None:
     saved = transaction.session.get(IncidentRow, docket.id)
     if saved is None or (saved.state, saved.reason) != (docket.state, docket.reason):
         transaction.record(docket.id, "decided", state=docket.state, reason=docket.reason)
+
+
+def record_steering(transaction: Transaction, event: Steered, refusal: str | None) -> None:
+    reason = refusal and f"{event.steering.order} was refused: {refusal}"
+    transaction.record(
+        event.incident, "steered", by=event.by, what=event.steering.order, steering=event.steering, reason=reason
+    )
+    if reason:
+        transaction.skip(event.repo.key, f"incident {event.incident}", reason)
 
 
 def is_braked(transaction: Transaction, docket: Docket, repo: Repo, writes_per_hour: int) -> bool:

@@ -13,6 +13,7 @@ from regreen_planner.remedies import in_order
 Decision = tuple[State, str]
 
 UNDOINGS_TO_STOP_AT = 2
+_TURNED_DOWN = "a person closed or reverted the fix for this before, so it is not proposed again"
 OVERTAKEN = "the branch has moved on and has not been seen green since; only its head is fixed or re-run"
 
 
@@ -51,7 +52,7 @@ def _overtaken(incident: Incident, past: Past) -> Decision | None:
 
 
 def _transient(incident: Incident, past: Past) -> Decision | None:
-    if not incident.is_transient:
+    if not incident.is_transient or (incident.hint and _wanted(incident)):
         return None
     if (mode := incident.failure.policy.mode) is not Mode.FIX:
         return State.REPORTED, f"the failure looks transient, so a re-run is likely to pass; {mode} mode starts none"
@@ -88,7 +89,7 @@ def _unwanted(incident: Incident, past: Past) -> Decision | None:
         return None
     wanted = {remedy.cause.fingerprint for remedy in _wanted(incident)}
     if any(earlier.pull and wanted & earlier.pull.fix.fingerprints for earlier in past.turned_down):
-        return State.REPORTED, "a person closed or reverted the fix for this before, so it is not proposed again"
+        return State.REPORTED, _TURNED_DOWN
     if past.fixed_today >= UNDOINGS_TO_STOP_AT:
         return State.REPORTED, f"this was fixed {past.fixed_today} times within a day, so something keeps undoing it"
     return None
@@ -112,6 +113,14 @@ RULES: tuple[Callable[[Incident, Past], Decision | None], ...] = (
     _unwanted,
     _spent,
 )
+
+
+def bar_to_a_patch(incident: Incident, past: Past) -> str | None:
+    """Why a patch from outside is not even tried."""
+    if any(earlier.pull and incident.fingerprints & earlier.pull.fix.fingerprints for earlier in past.turned_down):
+        return _TURNED_DOWN
+    decision = next(filter(None, (rule(incident, past) for rule in (_fork, _release, _overtaken, _spent))), None)
+    return decision[1] if decision else None
 
 
 def triage(incident: Incident, past: Past) -> None:

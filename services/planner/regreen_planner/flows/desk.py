@@ -14,11 +14,11 @@ from regreen_events.catalog import PlanFinished
 from regreen_events.errands import Errand, errand_id
 from regreen_events.forge import PullRequest, PullState
 from regreen_events.incidents import State
-from regreen_events.plans import Mending, Plan, Prove, RunCheck, StopKind
+from regreen_events.plans import DeleteBranch, Mending, Merge, Plan, Prove, RunCheck, StopKind
 from regreen_events.steering import Cancel, Steering
 from regreen_events.threads import News, ThreadKind
 from regreen_llm.client import ModelClient
-from regreen_planner import records, sending
+from regreen_planner import approving, records, sending
 from regreen_providers.forges import Forges
 from regreen_store.dispatch import Handlers, Turn
 from regreen_store.store import Store
@@ -111,10 +111,14 @@ class Desk(ABC, Generic[E]):
             if result.stop:
                 step = result.plan.steps[result.steps_done].step
                 transaction.skip(event.repo.key, f"incident {errand.id}: {step}", result.stop.reason)
-            self.answered(transaction, errand, event)
+            approving.note_failure(transaction, result)
+            if not isinstance(result.plan.steps[0], Merge | DeleteBranch):
+                self.answered(transaction, errand, event)
 
     def advance(self, transaction: Transaction, errand: E) -> None:
         sending.record_decision(transaction, errand)
+        if errand.pull:
+            approving.drop_unfit(transaction, errand.id, errand.pull)
         while errand.plan is None and errand.orders:
             order = errand.orders[0]
             writes = not all(isinstance(step, Mending | Prove | RunCheck) for step in order.steps)
