@@ -166,7 +166,13 @@ FAILURE = "failure"
 
 class IncidentRow(Table):
     __tablename__ = "incidents"
-    __table_args__ = (Index(None, "repo", "line", "opened_at"), Index(None, "repo", "active"))
+    __table_args__ = (
+        Index(None, "repo", "line", "opened_at"),
+        Index(None, "repo", "active"),
+        # The console reads these alone, as the rows are wide. The migration adds each database's index for searches.
+        Index("incidents_counted", "kind", "opened_at", "repo", "state", "category", "judgement", "seconds_to_green"),
+        Index("incidents_queued", "state", "active", "kind", "judgement", "confidence", "id", "repo"),
+    )
 
     id: Mapped[str] = mapped_column(primary_key=True)
     kind: Mapped[str]

@@ -1,8 +1,7 @@
 """Each test's history. A test is flaky only if a run shows it: the same code failed it and then passed it."""
 
 import re
-from collections.abc import Iterable, Mapping
-from datetime import timedelta
+from collections.abc import Iterable
 from itertools import takewhile
 
 from sqlalchemy import select
@@ -11,11 +10,11 @@ from sqlalchemy.orm import Session
 from regreen_events.failures import Fault
 from regreen_events.forge import Run, Status
 from regreen_logs.diagnosis import Category, Finding
+from regreen_store.flakes import MEMORY, pass_of, step_of
 from regreen_store.runs import runs_of_commits
 from regreen_store.tables import FailedTestRow, RunRow, now
 from regreen_store.transaction import Transaction
 
-MEMORY = timedelta(days=30)
 MAX_TESTS = 20
 MAX_JOBS = 10
 MAX_FAILURES = 50
@@ -58,7 +57,7 @@ def shown_flaky(session: Session, run: Run, fault: Fault) -> str | None:
 
 def passed_on_this_commit(session: Session, run: Run, fault: Fault) -> str | None:
     steps = {failed.job.name: failed.job.failed_step for failed in fault.jobs}
-    return _pass_of(run, steps, runs_of_commits(session, run.repo, [run.commit]))
+    return pass_of(run, steps, runs_of_commits(session, run.repo, [run.commit]))
 
 
 def failures_in_a_row(session: Session, run: Run, fault: Fault) -> int:
@@ -85,21 +84,7 @@ def _passed_after_failing(session: Session, run: Run, test: str) -> str | None:
     red = [(job, failed) for job, failed in red if not failed.fork or failed.line == run.line]
     runs = runs_of_commits(session, run.repo, {failed.commit for _, failed in red})
     passes = (
-        _pass_of(failed, _step_of(failed, job), [one for one in runs if one.started_at >= failed.started_at])
+        pass_of(failed, step_of(failed, job), [one for one in runs if one.started_at >= failed.started_at])
         for job, failed in red
     )
     return next((url for url in passes if url is not None), None)
-
-
-def _step_of(run: Run, job: str) -> dict[str, str | None]:
-    return {job: next((one.failed_step for one in run.jobs if one.name == job), None)}
-
-
-def _pass_of(red: Run, steps: Mapping[str, str | None], runs: Iterable[Run]) -> str | None:
-    """`steps` has the step at which each job failed. A job that skipped it has not passed it."""
-    for other in runs:
-        same_code = (other.commit, other.merged_with, other.series) == (red.commit, red.merged_with, red.series)
-        passed = other.passed_jobs
-        if same_code and all(job in passed and step not in passed[job].skipped_steps for job, step in steps.items()):
-            return other.url
-    return None

@@ -1,0 +1,1 @@
+"""What the pages, REST, MCP and the command line show: plain functions of a store, which return typed views."""

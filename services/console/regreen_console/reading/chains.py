@@ -1,0 +1,115 @@
+"""An incident's evidence: every step in it, and whether it is as it was written."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from regreen_console.reading.errors import Missing
+from regreen_console.reading.paging import typed
+from regreen_events.chains import BrokenChain, with_evidence
+from regreen_events.value import Value
+from regreen_proof.summary import summarise
+from regreen_store.ledger import links
+from regreen_store.proof_tables import BundleRow, ExpiryRow
+from regreen_store.store import Store
+
+_TELLING = (
+    *("action", "order", "state", "status", "what", "description", "branch", "model", "outcome"),
+    *("doubt", "reason", "hint", "cause", "url", "by", "decided_by"),
+)
+
+
+class Step(Value):
+    at: datetime
+    actor: str
+    kind: str
+    gist: str
+    hash: str
+    data: dict[str, Any]
+
+
+class Chain(Value):
+    """Every hash is computed again for each reading."""
+
+    intact: bool
+    problem: str | None = None
+    head: str | None = None
+    signed_head: str | None = None
+    """The head in the latest proof bundle. It lags while the incident is at work."""
+    proven: bool = False
+    completeness: int = 0
+    """The percentage of the steps that such an incident should have on record."""
+    missing: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    prompts: tuple[str, ...] = ()
+
+
+class Timeline(Value):
+    chain: Chain
+    steps: tuple[Step, ...]
+    """The oldest first. A broken chain gives none."""
+
+
+def timeline(store: Store, incident: str) -> Timeline:
+    with store.reading() as session:
+        found = timeline_in(session, typed(incident))
+        if found.chain.intact and not found.steps:
+            raise no_incident(session, typed(incident))
+        return found
+
+
+def timeline_in(session: Session, incident: str) -> Timeline:
+    # Read before the chain, which can then only be longer.
+    signed = session.scalar(select(BundleRow.head).filter_by(incident=incident))
+    own = links(session, incident)
+    try:
+        entries = with_evidence(incident, lambda chain: own if chain == incident else links(session, chain))
+        if signed and signed not in {digest for _, digest in own}:
+            raise BrokenChain(f"{incident} lacks the entry that its signed bundle ends with")
+    except BrokenChain as error:
+        return Timeline(chain=Chain(intact=False, problem=str(error), signed_head=signed), steps=())
+    facts = summarise(entries).model_dump(include={"proven", "completeness", "missing", "rules", "prompts"})
+    steps = (
+        Step(
+            at=datetime.fromisoformat(one.at),
+            actor=one.actor,
+            kind=one.kind,
+            gist=_gist(one.kind, one.data),
+            hash=one.hash,
+            data=one.data,
+        )
+        for one in sorted(entries, key=lambda entry: entry.at)
+    )
+    chain = Chain(intact=True, head=own[-1][1] if own else None, signed_head=signed, **facts)
+    return Timeline(chain=chain, steps=tuple(steps))
+
+
+def no_incident(session: Session, incident: str) -> Missing:
+    if expiry := session.get(ExpiryRow, incident):
+        return Missing(f"retention removed {incident} on {expiry.at:%Y-%m-%d}; its chain's head was {expiry.head}")
+    return Missing(f"there is no incident {incident}")
+
+
+def _gist(kind: str, data: Mapping[str, Any]) -> str:
+    match kind, data:
+        case "diagnosed", {"causes": [first, *_]}:
+            return f"{first['category']}: {first['summary']}"
+        case "planned", {"steps": steps}:
+            return ", ".join(step["step"] for step in steps)
+        case "checked", {"after": after, "doubt": doubt}:
+            return f"{after['check']['command']}: {doubt or 'failed before the change, passed after it'}"
+        case "fixer ran", {"run": {"check": {"command": str(command)}}}:
+            return command
+        case "voted", {"verdict": {"reason": str(reason)}}:
+            return reason
+        case "plan finished", {"stop": {"reason": str(reason)}}:
+            return reason
+        case "run failed" | "run passed", {"commit": commit}:
+            return f"at {commit[:8]}"
+    # What a person or a flow said may be one level down.
+    nested = {name: part for one in data.values() if isinstance(one, dict) for name, part in one.items()}
+    facts = nested | dict(data) if kind == "steered" else data
+    return "; ".join(facts[name] for name in _TELLING if facts.get(name) and isinstance(facts[name], str))
