@@ -173,6 +173,10 @@ def _commands(step: Step) -> Iterator[Step]:
         yield replace(plain, script=" ".join(check.split()), spellings=(*step.spellings, step.action))
 
 
+def sets_up_a_language(step: Step) -> bool:
+    return action_name(step).rpartition("/")[2] in _SETS_UP
+
+
 def _toolchains(files: Files, job: Job) -> Iterator[tuple[str, str]]:
     image, _, tag = job.image.rpartition("/")[2].partition(":")
     wanted = [(_IMAGES.get(image), tag)]

@@ -20,7 +20,7 @@ _PLAIN_IMAGE = re.compile(
 _SERVICE_ACTION = re.compile(r"postgres|mysql|mariadb|redis|mongo|elasticsearch|kafka|compose|kind-action|minikube")
 _CONTAINERS = {"docker", "docker-compose", "podman", "kind", "kubectl"}
 _FETCH_AS_THEY_RUN = {"nox", "hatch", "pixi", "conda", "mamba", "micromamba", "cibuildwheel", "nix"}
-_FROM_THE_MACHINE = """
+FROM_THE_MACHINE = """
     bazel bun bundle cargo clang clang-format cmake composer dart deno dotnet flutter gcc go gofmt golangci-lint gradle
     java just make meson mix mvn ninja node npm php ruby rustfmt sbt shellcheck swift task terraform xcodebuild
 """.split()  # noqa: SIM905
@@ -32,13 +32,18 @@ def obstacle_to(
     """`siblings_passed`: another leg of the matrix passed, so what sets this one apart is what matters."""
     found = list(_lacking(check, calls, machine))
     if declared.job and not all(map(reads_only_source, real_work(calls))):
-        found += _surroundings(declared, declared.job)
+        found += _surroundings(declared, declared.job, check.image)
         if siblings_passed:
             found += [
                 f"only some of the matrix fails, and this machine has no {LANGUAGES[language]} {version}"
                 for language, version in lacking_toolchains(declared.job, machine).items()
             ]
     return next(iter(found), None)
+
+
+def image_name(image: str) -> str:
+    """Without its registry, owner and tag."""
+    return re.split(r"[:@]", image.rpartition("/")[2])[0]
 
 
 def lacking_toolchains(job: Job, machine: Machine) -> dict[str, str]:
@@ -57,17 +62,17 @@ def _lacking(check: Check, calls: Sequence[Call], machine: Machine) -> Iterator[
             yield "the step runs containers"
         elif program in _FETCH_AS_THEY_RUN:
             yield f"{program} installs packages as it runs, and a check has no network"
-        elif program in _FROM_THE_MACHINE and program not in installed and not machine.has(program):
+        elif program in FROM_THE_MACHINE and program not in installed and not machine.has(program):
             yield f"this machine has no {program}"
         elif any(re.match(r"(--?[\w-]+=)?(origin/\w|HEAD[~^])", word) for word in call.arguments):
             yield "the step compares with other commits, and a check sees only one"
 
 
-def _surroundings(declared: Declaration, job: Job) -> Iterator[str]:
+def _surroundings(declared: Declaration, job: Job, image: str | None) -> Iterator[str]:
     yield from (f"the job needs {name}" for name, sign in _SYSTEMS.items() if re.search(sign, job.runner.lower()))
     if job.services:
         yield f"the job needs the service {job.services[0][:80]}"
-    if job.image and not _PLAIN_IMAGE.fullmatch(re.split(r"[:@]", job.image.rpartition("/")[2])[0]):
+    if job.image and not image and not _PLAIN_IMAGE.fullmatch(image_name(job.image)):
         yield f"the job runs in the image {job.image[:120]}"
     if declared.needs_secret:
         yield "the step is given a secret"

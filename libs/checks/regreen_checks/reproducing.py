@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from regreen_checks.building import check_for
 from regreen_checks.calls import Call, trace
 from regreen_checks.declared import Declaration, earlier_builds, earlier_installs
 from regreen_checks.documents import join
+from regreen_checks.images import Images, machine_in
 from regreen_checks.installs import Install, install_kind
 from regreen_checks.machine import Machine
 from regreen_checks.narrowing import reads_only_source, real_work
@@ -33,16 +34,18 @@ class FailedJob:
     log: bytes = b""
     siblings_passed: bool = False
     machine: Machine = field(default_factory=Machine)
+    images: Images = field(default_factory=Images)
 
 
 def stated_check(files: Files, stated: Mapping[str, StatedCheck], job: FailedJob, family: str) -> Check | None:
     """The first of the policy's checks that is for this job. It is taken at its word, so nothing is an obstacle."""
     for name, each in stated.items():
         if any(shown.lower() == name.lower() or matches(shown, each.jobs) for shown in (job.name, family)):
+            image = job.images.choose(None)
             if each.setup is None:
-                return check_for(
-                    files, each.run, each.directory, each.env, version_in_ci=partial(logged_version, job.log)
-                )
+                has, logged = (machine_in(image, None) if image else job.machine).has, partial(logged_version, job.log)
+                check = check_for(files, each.run, each.directory, each.env, on_path=has, version_in_ci=logged)
+                return check.model_copy(update={"image": image})
             steps = (SetupStep(command=line, directory=each.directory) for line in each.setup)
             folders = (join(each.directory, name) for name in (".venv/bin", "node_modules/.bin"))
             return Check(
@@ -51,12 +54,15 @@ def stated_check(files: Files, stated: Mapping[str, StatedCheck], job: FailedJob
                 environment=each.env,
                 setup=tuple(steps),
                 tool_folders=tuple(folders),
+                image=image,
             )
     return None
 
 
 def reproduction(files: Files, declared: Declaration, job: FailedJob, whole: Declaration | None = None) -> Check:
     """`whole` is the command that `declared` was cut from."""
+    if image := job.images.choose(declared.job):
+        job = replace(job, machine=machine_in(image, declared.job))
     calls = trace(files, declared.command, declared.directory, declared.environment).calls
     source_only = all(map(reads_only_source, real_work(calls)))
     earlier = earlier_installs(files, declared)
@@ -75,7 +81,7 @@ def reproduction(files: Files, declared: Declaration, job: FailedJob, whole: Dec
         on_path=job.machine.has,
         version_in_ci=partial(logged_version, job.log),
         python=_other_python(declared, job.machine) if not source_only or _runs_on_python(calls) else None,
-    )
+    ).model_copy(update={"image": image})
     if whole:
         check = _as_part(files, check, whole, calls)
     if declared.job and not source_only:

@@ -66,6 +66,7 @@ class Runner:
                 wants_changes=wants_changes,
                 limits=self.limits,
                 registries=registries,
+                image=check.image,
             )
             return without_moved_locks(files, self.sandbox.run(job))
 

@@ -15,6 +15,7 @@ from regreen_config.flows.issues import Issues
 from regreen_config.flows.review import Review
 from regreen_config.flows.rules import EventRule
 from regreen_config.flows.triage import Triage
+from regreen_config.images import Image
 from regreen_config.rules import Rules
 
 POLICY_FILE = ".regreen.yml"
@@ -54,6 +55,8 @@ class Policy(Section):
     """What a model that writes a fix should know of the repository."""
     checks: dict[str, StatedCheck] = Field(default_factory=dict)
     """By name: the command and set-up that stand for a job, in place of what Regreen would work out."""
+    image: Image = ""
+    """On Kubernetes, the image that checks run in, in place of each job's own. The server must allow it."""
     rules: Rules = ()
     """The team's own rules for reading logs. The first that matches a line decides."""
     merges: bool = False
@@ -86,6 +89,7 @@ class Policy(Section):
             reruns=min(self.reruns, asked.reruns),
             labels=asked.labels,
             checks=self.checks | asked.checks | self.checks,
+            image=self.image or asked.image,
             guidance=asked.guidance,
             reverts=self.reverts and asked.reverts,
             protected=tuple(dict.fromkeys(self.protected + asked.protected)),

@@ -17,7 +17,7 @@ from regreen_config.knowledge import Knowledge
 from regreen_config.models import Models
 from regreen_config.policy import Policy, PolicyRule
 from regreen_config.registries import Registry
-from regreen_config.sandbox import SandboxLimits
+from regreen_config.sandbox import SandboxSettings
 from regreen_config.triage import TriageModel
 
 SETTINGS_FILE = "regreen.yaml"
@@ -115,7 +115,7 @@ class Settings(BaseSettings):
     console: Console = Field(default_factory=Console)
     triage: TriageModel = Field(default_factory=TriageModel)
     commits: Commits = Field(default_factory=Commits)
-    sandbox: SandboxLimits = Field(default_factory=SandboxLimits)
+    sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     disk_quota_mb: int = Field(default=20_480, gt=0)
     """The most that clones and caches may take in the state folder. The least recently used go first."""
     registries: dict[str, Registry] = Field(default_factory=dict)

@@ -27,6 +27,8 @@ class Check(Value):
     """Why it cannot be run here as the CI runs it, such as that the job needs Windows or a database."""
     python: str | None = None
     """The job's version of Python, where set-up puts it in place of the machine's usual one."""
+    image: str | None = None
+    """The container image that it runs in, if not the sandbox's default."""
     caveats: tuple[str, ...] = ()
     """Sentences on how it differs from the CI's step. They belong beside any proof that rests on it."""
 

@@ -85,6 +85,8 @@ class Job:
     wants_changes: bool = False
     limits: Limits = Limits()
     registries: tuple[Registry, ...] = ()
+    image: str | None = None
+    """The container image to run in, for a sandbox that has a choice."""
 
 
 class Ending(StrEnum):

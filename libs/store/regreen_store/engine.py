@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Engine, create_engine, event, func, inspect, make_url, select, text
 
-SCHEMA_REVISION = "0009"
+SCHEMA_REVISION = "0008"
 READ_ONLY = "regreen_read_only"
 
 

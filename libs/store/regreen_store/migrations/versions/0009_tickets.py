@@ -1,8 +1,0 @@
-"""The sandbox's tickets."""
-
-revision = "0009"
-down_revision = "0008"
-
-
-def upgrade() -> None:
-    pass
