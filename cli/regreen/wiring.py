@@ -1,11 +1,13 @@
 """The collaborators that every way of running Regreen builds from its settings."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy.exc import SQLAlchemyError
 
 from regreen.errors import UsageError
+from regreen_config import secret_files
 from regreen_config.documents import InvalidSettings
 from regreen_config.settings import Settings, load_settings, settings_file
 from regreen_store.engine import NewerSchema
@@ -18,10 +20,11 @@ class Installation:
     file: Path | None
 
     @classmethod
-    def find(cls, look_in: Path | None) -> "Installation":
+    def find(cls, look_in: Path | None, services: Iterable[str] = tuple(secret_files.FILES_OF)) -> "Installation":
+        """It has only the secrets of these services."""
         file = settings_file(look_in)
         try:
-            return cls(load_settings(file), file)
+            return cls(load_settings(file, services), file)
         except InvalidSettings as error:
             raise UsageError(str(error)) from None
 
@@ -51,8 +54,9 @@ class Installation:
         """What no repository's code may read."""
         settings = self.settings
         keys = [github.private_key_file for github in (settings.github, *settings.github.instances.values())]
+        secrets = self.file and self.file.parent / secret_files.FOLDER
         return [
             path
-            for path in (self.folder("."), self.file, settings.commits.signing_key, settings.proof_key, *keys)
+            for path in (self.folder("."), self.file, secrets, settings.commits.signing_key, settings.proof_key, *keys)
             if path
         ]

@@ -3,7 +3,9 @@
 from typing import Any
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
+
+from regreen_config.names import nearest_setting
 
 MAX_BYTES = 256 * 1024
 
@@ -29,12 +31,15 @@ def parse_document(content: bytes, name: str) -> dict[str, Any]:
     return document
 
 
-def explain(error: ValidationError, name: str) -> InvalidSettings:
-    problems = [
-        f"{'.'.join(map(str, problem['loc']))}: "
-        + ("there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"])
-        for problem in error.errors(include_input=False)[:5]
-    ]
+def explain(error: ValidationError, name: str, root: type[BaseModel] | None = None) -> InvalidSettings:
+    """With `root`, the model that was being read, an unknown setting is told with the nearest known one."""
+    problems = []
+    # A misspelt name also makes the right one missing, so it is told first.
+    for problem in sorted(error.errors(include_input=False), key=lambda one: one["type"] != "extra_forbidden")[:5]:
+        place, what = list(map(str, problem["loc"])), problem["msg"]
+        if problem["type"] == "extra_forbidden":
+            what = "there is no such setting" + (f"; the nearest is {nearest_setting(root, place)}" if root else "")
+        problems.append(f"{'.'.join(place)}: {what}")
     return InvalidSettings(f"{name}: {'; '.join(problems)}")
 
 

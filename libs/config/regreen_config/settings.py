@@ -1,13 +1,20 @@
 """The server's settings: `regreen.yaml`, overridden by `REGREEN_*` variables."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, FilePath, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
 
 from regreen_config.connections import Gitea, GitHub, GitLab, Jenkins, Names, Network, Section
 from regreen_config.console import Console
@@ -18,7 +25,9 @@ from regreen_config.models import Models
 from regreen_config.policy import Policy, PolicyRule
 from regreen_config.registries import Registry
 from regreen_config.sandbox import SandboxSettings
+from regreen_config.secret_files import FILES_OF, FOLDER, read_variables, secret_files
 from regreen_config.triage import TriageModel
+from regreen_config.variables import meant_as_settings, require_known
 
 SETTINGS_FILE = "regreen.yaml"
 
@@ -175,12 +184,32 @@ def settings_file(look_in: Path | None) -> Path | None:
     return look_in / SETTINGS_FILE if look_in and (look_in / SETTINGS_FILE).exists() else None
 
 
-def load_settings(file: Path | None) -> Settings:
+def _secrets_beside(file: Path, services: Iterable[str]) -> dict[str, Any]:
+    variables: dict[str, str] = {}
+    for path in secret_files(file.parent / FOLDER, services):
+        require_known(found := read_variables(path), Settings, str(path))
+        variables |= found
+    source = EnvSettingsSource(Settings)
+    source.env_vars = {name.lower(): value for name, value in variables.items()}
+    return source()
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {name: _merged(under.get(name), value) for name, value in over.items()}
+
+
+def load_settings(file: Path | None, services: Iterable[str] = tuple(FILES_OF)) -> Settings:
+    """Variables override the secrets of these services beside the file, and those override the file."""
+    require_known(meant_as_settings(os.environ), Settings, "variables")
     try:
-        return Settings(**(parse_document(file.read_bytes(), str(file)) if file else {}))
+        document = parse_document(file.read_bytes(), str(file)) if file else {}
+        stated = {name.lower(): value for name, value in document.items()}
+        return Settings(**_merged(stated, _secrets_beside(file, services) if file else {}))
     except OSError as error:
-        raise InvalidSettings(f"cannot read {file}: {error.strerror}") from None
+        raise InvalidSettings(f"cannot read {error.filename}: {error.strerror}") from None
     except ValidationError as error:
-        raise explain(error, "settings") from None
+        raise explain(error, "settings", Settings) from None
     except SettingsError as error:
         raise InvalidSettings(f"settings: {error}") from None

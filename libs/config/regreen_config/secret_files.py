@@ -1,0 +1,52 @@
+"""The folder of secrets beside the settings file: files of variables, each for the services that need them."""
+
+import codecs
+import io
+from collections.abc import Iterable
+from pathlib import Path
+
+from dotenv.parser import parse_stream
+
+from regreen_config.documents import InvalidSettings
+
+FOLDER = "regreen-secrets"
+READING, WEBHOOKS, MODELS, OPERATOR, CONSOLE = (
+    "reading.env",
+    "webhooks.env",
+    "models.env",
+    "operator.env",
+    "console.env",
+)
+FILES_OF = {
+    "collector": (READING, WEBHOOKS),
+    "diagnoser": (READING, MODELS),
+    "planner": (READING, MODELS),
+    "console": (READING, CONSOLE),
+    "operator": (OPERATOR,),
+}
+"""The operator comes last, so that a process that runs everything has the token that can write."""
+
+
+def secret_files(folder: Path, services: Iterable[str]) -> list[Path]:
+    """A later one overrides an earlier one."""
+    names = dict.fromkeys(name for service in services for name in FILES_OF[service])
+    return [folder / name for name in names if (folder / name).exists()]
+
+
+def read_text(file: Path) -> str:
+    content = file.read_bytes()
+    try:
+        return content.decode("utf-16" if content.startswith((codecs.BOM_LE, codecs.BOM_BE)) else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise InvalidSettings(f"{file} is not UTF-8 text") from None
+
+
+def read_variables(file: Path) -> dict[str, str]:
+    variables = {}
+    for line in parse_stream(io.StringIO(read_text(file), newline=None)):
+        # A line that is only a word may be a pasted secret, so it is not repeated.
+        if line.error or (line.key and line.value is None):
+            raise InvalidSettings(f"{file}, line {line.original.line} is not of the form NAME=value")
+        if line.key and line.value:
+            variables[line.key] = line.value
+    return variables
