@@ -30,7 +30,7 @@ CategoryName = Literal[
 ]
 
 
-def _usable(pattern: str) -> str:
+def usable_pattern(pattern: str) -> str:
     options = re2.Options()
     options.log_errors = False
     try:
@@ -50,7 +50,7 @@ def _fold_case(value: object) -> object:
 
 
 class Rule(Section):
-    pattern: Annotated[str, Field(max_length=500), AfterValidator(_usable)]
+    pattern: Annotated[str, Field(max_length=500), AfterValidator(usable_pattern)]
     """An RE2 pattern, looked for in each line of the failing step."""
     category: Annotated[CategoryName | None, BeforeValidator(_fold_case)] = None
     """What kind of failure such a line means."""

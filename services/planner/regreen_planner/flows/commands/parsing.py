@@ -1,0 +1,70 @@
+"""Find the `/regreen` line of a comment, as a reader of the rendered comment would."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from enum import StrEnum
+from itertools import pairwise, takewhile
+
+from regreen_events.threads import Command
+
+MAX_WORDS = 1000
+
+_CALL = re.compile(r"/regreen(?:[\s:,：，]+|$)(?P<verb>\S*)\s*(?P<words>.*)", re.IGNORECASE)
+_INVISIBLE = re.compile("[\ufeff\u2060]")
+# GitLab's quote of several lines, and those of HTML. One that is never closed runs to the end.
+_QUOTED = re.compile(
+    r"^ {0,3}>>>[^\n]*$.*?(?:^ {0,3}>>> *$|\Z)|^ {0,3}<(blockquote|details|code)\b.*?(?:</\1>(?!.*</\1>)|\Z)",
+    re.DOTALL | re.MULTILINE | re.IGNORECASE,
+)
+
+
+class Verb(StrEnum):
+    FIX = "fix"
+    RETRY = "retry"
+    EXPLAIN = "explain"
+    REVIEW = "review"
+    ACCEPT = "accept"
+    REJECT = "reject"
+    APPROVE = "approve"
+    STOP = "stop"
+    HELP = "help"
+
+
+def commands_in(comment: str) -> list[Command]:
+    """A command's words are the rest of its line, and the lines after it up to the next command."""
+    if "/regreen" not in comment.lower():
+        return []
+    lines = list(_own_lines(comment))
+    found = []
+    for index, line in enumerate(lines):
+        if call := _CALL.match(line):
+            more = takewhile(lambda later: not _CALL.match(later), lines[index + 1 :])
+            words = " ".join(" ".join([call["words"], *more]).split())[:MAX_WORDS]
+            found.append(Command(verb=call["verb"].lower().rstrip(".,:;!?。，：")[:100] or Verb.HELP, words=words))
+    return found
+
+
+def _own_lines(comment: str) -> Iterator[str]:
+    """Those of its paragraphs, which leaves out quotes, code, lists and HTML."""
+    from markdown_it import MarkdownIt
+
+    text = _INVISIBLE.sub("", re.sub(r"\r\n?", "\n", comment))
+    for opening, content in pairwise(MarkdownIt().parse(_QUOTED.sub("\n", text))):
+        # A mail's signature line turns the paragraph above it into a heading.
+        if opening.level == 0 and (opening.type == "paragraph_open" or opening.markup in ("-", "=")):
+            parts = (
+                "\n" if one.type.endswith("break") else _shown(one.type, one.content) for one in content.children or ()
+            )
+            yield from (line.strip() for line in "".join(parts).split("\n"))
+
+
+def _shown(kind: str, content: str) -> str:
+    return content if kind == "text" else f"`{' '.join(content.split())}`" if content else ""
+
+
+def nearest(command: Command, known: list[str]) -> str | None:
+    """What a verb may be a slip of the keys for. The first word of a sentence must come closer to count."""
+    swapped = [verb for verb in known if sorted(verb) == sorted(command.verb)]
+    near = swapped or get_close_matches(command.verb, known, 1, 0.8 if command.words else 0.6)
+    return near[0] if near and command.verb not in known else None
