@@ -61,7 +61,8 @@ def _account_of(session: Session, row: IncidentRow) -> str:
     about_it = select(SkipRow.reason).filter_by(repo=row.repo).where(SkipRow.subject.startswith(f"incident {row.id}"))
     skipped = list(dict.fromkeys(session.scalars(about_it.order_by(SkipRow.position.desc()).limit(5))))
     return paragraphs(
-        f"**Incident {code(row.id)}** ({row.kind}) is {row.state}. {sections.sentence(row.reason) if row.reason else ''}",
+        f"**Incident {code(row.id)}** ({row.kind}) is {row.state}.",
+        sections.sentence(row.reason) if row.reason else None,
         _failure(Incident.model_validate(row.record)) if row.kind == FAILURE else None,
         f"Not done:\n{bullets([plain(reason) for reason in skipped])}" if skipped else None,
         folded("What happened", bullets(history, MAX_ENTRIES)) if history else None,

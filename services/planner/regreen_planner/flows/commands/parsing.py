@@ -10,13 +10,10 @@ from regreen_events.threads import Command
 
 MAX_WORDS = 1000
 
-_CALL = re.compile(r"/regreen(?:[\s:,：，]+|$)(?P<verb>\S*)\s*(?P<words>.*)", re.IGNORECASE)
+_CALL = re.compile(r"/regreen(?:[\s:,\uff1a\uff0c]+|$)(?P<verb>\S*)\s*(?P<words>.*)", re.IGNORECASE)
 _INVISIBLE = re.compile("[\ufeff\u2060]")
-# GitLab's quote of several lines, and those of HTML. One that is never closed runs to the end.
-_QUOTED = re.compile(
-    r"^ {0,3}>>>[^\n]*$.*?(?:^ {0,3}>>> *$|\Z)|^ {0,3}<(blockquote|details|code)\b.*?(?:</\1>(?!.*</\1>)|\Z)",
-    re.DOTALL | re.MULTILINE | re.IGNORECASE,
-)
+_GITLAB_QUOTE = re.compile(r" {0,3}>{3,} *(\[!\w+\].*)?")
+_HTML_QUOTE = re.compile(r"<(/?)(?:blockquote|details|code)\b", re.IGNORECASE)
 
 
 class Verb(StrEnum):
@@ -41,7 +38,9 @@ def commands_in(comment: str) -> list[Command]:
         if call := _CALL.match(line):
             more = takewhile(lambda later: not _CALL.match(later), lines[index + 1 :])
             words = " ".join(" ".join([call["words"], *more]).split())[:MAX_WORDS]
-            found.append(Command(verb=call["verb"].lower().rstrip(".,:;!?。，：")[:100] or Verb.HELP, words=words))
+            found.append(
+                Command(verb=call["verb"].lower().rstrip(".,:;!?\u3002\uff0c\uff1a")[:100] or Verb.HELP, words=words)
+            )
     return found
 
 
@@ -50,16 +49,24 @@ def _own_lines(comment: str) -> Iterator[str]:
     from markdown_it import MarkdownIt
 
     text = _INVISIBLE.sub("", re.sub(r"\r\n?", "\n", comment))
-    for opening, content in pairwise(MarkdownIt().parse(_QUOTED.sub("\n", text))):
+    source, in_gitlab_quote, in_html = text.split("\n"), False, 0
+    for token, content in pairwise(MarkdownIt().parse(text)):
+        if token.level or not token.map:
+            continue
+        lines = source[slice(*token.map)]
+        if token.type == "blockquote_open":
+            in_gitlab_quote ^= sum(bool(_GITLAB_QUOTE.fullmatch(line)) for line in lines) % 2 == 1
+        elif token.type == "html_block":
+            in_html = max(0, in_html + sum(-1 if closes else 1 for closes in _HTML_QUOTE.findall(token.content)))
         # A mail's signature line turns the paragraph above it into a heading.
-        if opening.level == 0 and (opening.type == "paragraph_open" or opening.markup in ("-", "=")):
-            parts = (
-                "\n" if one.type.endswith("break") else _shown(one.type, one.content) for one in content.children or ()
-            )
-            yield from (line.strip() for line in "".join(parts).split("\n"))
+        elif (token.type == "paragraph_open" or token.markup in ("-", "=")) and not (in_gitlab_quote or in_html):
+            shown = "".join(_shown(one.type, one.content) for one in content.children or ())
+            yield from (line.strip() for line in shown.split("\n"))
 
 
 def _shown(kind: str, content: str) -> str:
+    if kind in ("softbreak", "hardbreak"):
+        return "\n"
     return content if kind == "text" else f"`{' '.join(content.split())}`" if content else ""
 
 
