@@ -1,6 +1,6 @@
 """The incidents that a thread is about."""
 
-from sqlalchemy import or_, select
+from sqlalchemy import ColumnElement, or_, select
 from sqlalchemy.orm import Session
 
 from regreen_config.flows import Flow
@@ -12,7 +12,9 @@ from regreen_store.tables import FAILURE, IncidentRow, PullRow
 def incidents_of(session: Session, news: News) -> list[IncidentRow]:
     """Newest first. Of the failures that are over, only the latest counts, and only while no other is open."""
     repo, thread = news.default.repo, news.thread
-    ways = [IncidentRow.id.in_([errand_id(flow, repo, thread) for flow in Flow if flow is not Flow.COMMANDS])]
+    ways: list[ColumnElement[bool]] = [
+        IncidentRow.id.in_([errand_id(flow, repo, thread) for flow in Flow if flow is not Flow.COMMANDS])
+    ]
     if thread.kind is ThreadKind.PULL_REQUEST:
         owner = select(PullRow.incident).filter_by(repo=repo.key, number=thread.number)
         ways += [IncidentRow.id.in_(owner), (IncidentRow.kind == FAILURE) & (IncidentRow.red_pull == thread.number)]
