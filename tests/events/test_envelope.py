@@ -8,7 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from regreen_events.catalog import BranchMoved, Event, PullEnded
-from regreen_events.envelope import EVENTS, Envelope, event_id, new_trace
+from regreen_events.envelope import EVENTS, Envelope, event_id
+from regreen_events.tracing import new_traceparent
 from tests.events.values import values_of
 
 TIME = datetime(2027, 1, 4, 12, 0, 0, 123456, UTC)
@@ -19,14 +20,14 @@ TIME = datetime(2027, 1, 4, 12, 0, 0, 123456, UTC)
 @given(data=st.data())
 def test_every_event_comes_back_the_same_from_a_cloud_event(kind, data):
     event = data.draw(values_of(kind))
-    envelope = Envelope(event_id(kind, None), "/regreen/planner", TIME, new_trace(), event)
+    envelope = Envelope(event_id(kind, None), "/regreen/planner", TIME, new_traceparent(), event)
 
     body = envelope.encode()
 
     assert Envelope.decode(body) == envelope
     assert JSONFormat().read(None, body).get_type() == f"dev.regreen.{kind.type}"
     assert (json.loads(body)["specversion"], json.loads(body)["subject"]) == ("1.0", event.repo.key)
-    assert re.fullmatch(f"00-{envelope.trace}-[0-9a-f]{{16}}-01", json.loads(body)["traceparent"])
+    assert re.fullmatch("00-[0-9a-f]{32}-[0-9a-f]{16}-01", json.loads(body)["traceparent"])
     assert EVENTS[kind.type] is kind
 
 

@@ -59,7 +59,7 @@ def test_an_event_delivered_by_many_at_once_and_again_later_has_one_result(store
     row = deliver(store, event_id, answer)
 
     assert (row.state, row.tries, answers(store)) == ("done", 1, ["answer"])
-    assert len({Envelope.decode(row.body).trace for row in rows(store)}) == 1
+    assert len({Envelope.decode(row.body).traceparent.split("-")[1] for row in rows(store)}) == 1
 
 
 def test_a_handler_that_fails_while_finishing_leaves_no_result(store):

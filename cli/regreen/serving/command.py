@@ -11,6 +11,7 @@ import uvicorn
 from regreen.errors import UsageError
 from regreen.serving.logs import log_to_stderr
 from regreen.serving.mesh import build_node
+from regreen.serving.telemetry import export_spans
 from regreen.serving.web import build_app
 from regreen.wiring import Installation
 from regreen_config.documents import InvalidSettings
@@ -37,6 +38,7 @@ def serve_services(names: list[str], host: str, port: int) -> None:
     for warning in node.warnings:
         log.warning(warning)
 
+    send_last_spans = export_spans(services)
     stop = threading.Event()
     worker = threading.Thread(target=bus.run, args=(services, dispatcher.deliver, stop), name="bus", daemon=True)
     # No access log: Jenkins can only send its secret in the URL.
@@ -54,6 +56,7 @@ def serve_services(names: list[str], host: str, port: int) -> None:
     for interrupt in node.interrupts:
         interrupt()
     worker.join(GRACE_SECONDS)
+    send_last_spans()
     log.info("stopped")
 
 

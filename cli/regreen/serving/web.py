@@ -1,39 +1,19 @@
 """The HTTP side of a process: health, metrics, and the routes of its services."""
 
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
 
 from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
-from prometheus_client.core import GaugeMetricFamily
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
+from regreen.serving.gauges import Gauges
 from regreen.serving.node import Node
+from regreen.serving.telemetry import Observed
+from regreen_events.metrics import REGISTRY
 from regreen_store.store import Store
-from regreen_store.tables import IncidentRow, OutboxRow, now
-
-
-@dataclass(frozen=True, eq=False)
-class _StoreMetrics:
-    store: Store
-
-    def collect(self) -> Iterator[GaugeMetricFamily]:
-        events = select(OutboxRow.service, func.count()).filter_by(lane="").group_by(OutboxRow.service)
-        due = events.filter_by(state="pending").where(OutboxRow.not_before <= now())
-        incidents = select(IncidentRow.state, func.count()).group_by(IncidentRow.state)
-        with self.store.reading() as session:
-            for name, meaning, label, query in (
-                ("events_due", "Events waiting for a handler.", "service", due),
-                ("dead_letters", "Events that were given up on.", "service", events.filter_by(state="dead")),
-                ("incidents", "Incidents in each state.", "state", incidents),
-            ):
-                family = GaugeMetricFamily(f"regreen_{name}", meaning, labels=[label])
-                for value, count in session.execute(query):
-                    family.add_metric([value], count)
-                yield family
 
 
 def _database_answers(store: Store) -> bool:
@@ -53,8 +33,10 @@ def build_app(node: Node, is_working: Callable[[], bool]) -> FastAPI:
             yield
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)
+    app.add_middleware(Observed)
     registry = CollectorRegistry()
-    registry.register(_StoreMetrics(node.store))
+    registry.register(REGISTRY)
+    registry.register(Gauges(node.store, node.installation.settings))
     ProcessCollector(registry=registry)
 
     def verdict(parts: dict[str, bool]) -> JSONResponse:

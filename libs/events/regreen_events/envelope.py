@@ -1,6 +1,5 @@
 """Events as CloudEvents 1.0 in structured JSON, with W3C trace context."""
 
-import secrets
 import uuid
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,10 +15,6 @@ TYPE_PREFIX = "dev.regreen."
 CONTENT_TYPE = JSONFormat.CONTENT_TYPE
 
 
-def new_trace() -> str:
-    return secrets.token_hex(16)
-
-
 def event_id(kind: type[Event], key: str | None) -> str:
     """The same for the same kind and key. With no key, new."""
     return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{kind.type}:{key}") if key else uuid.uuid4())
@@ -30,7 +25,7 @@ class Envelope:
     id: str
     source: str
     time: datetime
-    trace: str
+    traceparent: str
     event: Event
 
     def encode(self) -> bytes:
@@ -41,7 +36,7 @@ class Envelope:
             "subject": self.event.repo.key,
             "time": self.time,
             "datacontenttype": "application/json",
-            "traceparent": f"00-{self.trace}-{secrets.token_hex(8)}-01",
+            "traceparent": self.traceparent,
         }
         return JSONFormat().write(CloudEvent(attributes, self.event.model_dump(mode="json")))
 
@@ -53,6 +48,6 @@ class Envelope:
             id=attributes["id"],
             source=attributes["source"],
             time=attributes["time"],
-            trace=attributes["traceparent"].split("-")[1],
+            traceparent=attributes["traceparent"],
             event=EVENTS[attributes["type"].removeprefix(TYPE_PREFIX)].model_validate(cloud_event.get_data()),
         )

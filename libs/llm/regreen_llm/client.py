@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Generic
@@ -16,6 +17,7 @@ from regreen_llm.exchange import Breakdown, Completion, exchange
 from regreen_llm.loading import use_network
 from regreen_llm.prices import Tariff, most_tokens_read, tariff
 from regreen_llm.replies import read_reply
+from regreen_llm.telemetry import ANSWERED, chat_span, note_ending
 from regreen_logs.redaction import redact
 from regreen_store.store import Store
 
@@ -62,7 +64,11 @@ class ModelClient:
         calls = [self._prepared(request) for request in requests]
         reservations = self._reserve(calls, payer, at_least)
         with ThreadPoolExecutor(len(calls) or 1) as pool:
-            return list(pool.map(partial(self._persist, payer), calls, reservations))
+            asked = [
+                pool.submit(copy_context().run, self._persist, payer, call, reservation)
+                for call, reservation in zip(calls, reservations, strict=True)
+            ]
+            return [one.result() for one in asked]
 
     def _clean(self, model: Model, text: str) -> str:
         key = [model.api_key.get_secret_value()] if model.api_key else []
@@ -107,6 +113,10 @@ class ModelClient:
         return result
 
     def _try(self, payer: Payer, call: _Call[Reply], number: int) -> Answered[Reply] | Failed:
+        with chat_span(call.request.model, call.request.prompt):
+            return self._exchange(payer, call, number)
+
+    def _exchange(self, payer: Payer, call: _Call[Reply], number: int) -> Answered[Reply] | Failed:
         ending = exchange(call.request)
         clean = partial(self._clean, call.request.model)
         result: Answered[Reply] | Failed
@@ -117,7 +127,8 @@ class ModelClient:
         if isinstance(result, Failed):
             result = replace(result, reason=" ".join(clean(result.reason).split())[:_REASON_CHARACTERS])
         spent = call.tariff.of(*tokens) if tokens else call.worst
-        outcome = result.problem.value if isinstance(result, Failed) else "answered"
+        outcome = result.problem.value if isinstance(result, Failed) else ANSWERED
+        note_ending(call.request.model, outcome, tokens, spent)
         with self._store.transaction(payer.actor) as transaction:
             settle(transaction, number, spent, outcome)
             transaction.record(

@@ -3,15 +3,17 @@
 import logging
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from opentelemetry.trace import SpanKind
 from sqlalchemy import update
 
-from regreen_events.catalog import Event
-from regreen_events.envelope import Envelope
+from regreen_events import metrics, tracing
+from regreen_events.catalog import Event, PollDue, UpkeepDue
+from regreen_events.envelope import TYPE_PREFIX, Envelope
 from regreen_events.later import Later
 from regreen_store.outbox import is_due
 from regreen_store.renewal import renewing
@@ -59,7 +61,7 @@ class Turn:
 
     def transaction(self) -> AbstractContextManager[Transaction]:
         """For what must be on record before the handler goes on. It may be committed again after a crash."""
-        return self.store.transaction(self.envelope.event.to, self.envelope.trace)
+        return self.store.transaction(self.envelope.event.to)
 
     @contextmanager
     def finish(self) -> Iterator[Transaction]:
@@ -78,6 +80,26 @@ class Turn:
 Handlers = Mapping[type[Event], Callable[[Any, Turn], None]]
 
 
+def _traced(envelope: Envelope) -> AbstractContextManager[object]:
+    event = envelope.event
+    if isinstance(event, PollDue | UpkeepDue):
+        # Each sets the next one going, which would make one endless trace of all that polls find.
+        return nullcontext()
+    attributes = {
+        "messaging.operation.type": "process",
+        "messaging.destination.name": event.to,
+        "messaging.message.id": envelope.id,
+        "cloudevents.event_id": envelope.id,
+        "cloudevents.event_source": envelope.source,
+        "cloudevents.event_type": TYPE_PREFIX + event.type,
+        "vcs.provider.name": event.repo.host.partition(".")[0],
+        "vcs.repository.name": event.repo.path,
+    }
+    return tracing.span(
+        f"process {event.type}", SpanKind.CONSUMER, attributes, tracing.context_of(envelope.traceparent)
+    )
+
+
 class Dispatcher:
     def __init__(self, store: Store, handlers: Handlers, retries: Retries | None = None) -> None:
         self._store = store
@@ -89,29 +111,42 @@ class Dispatcher:
         taking = update(OutboxRow).where(OutboxRow.id == event_id, is_due(self._store.lane))
         taking = taking.values(claim=claim.token, tries=OutboxRow.tries + 1, **self._lease())
         with self._store.transaction() as transaction:
-            taken = transaction.session.execute(taking.returning(OutboxRow.body, OutboxRow.tries)).first()
+            taken = transaction.session.execute(taking.returning(OutboxRow)).scalar()
         if taken is None:
             return
-        try:
-            with renewing(f"the lease on event {event_id}", lambda: self._renew(claim), self._retries.lease_seconds):
-                self._handle(taken.body, taken.tries, claim)
-        except ClaimLost:
-            log.warning("another process took over event %s", event_id)
-        except Later as later:
-            self._release(claim, later.seconds, str(later), tries=taken.tries - 1)
-        except Exception as error:
-            log.warning("try %d at event %s failed", taken.tries, event_id, exc_info=True)
-            self._release(
-                claim,
-                self._retries.first_pause_seconds * 2 ** (taken.tries - 1),
-                f"{type(error).__name__}: {error}",
-                state="pending" if taken.tries < self._retries.tries else "dead",
-            )
+        with metrics.HANDLER_SECONDS.labels(taken.service, taken.type).time():
+            outcome = self._try(taken, claim)
+        metrics.EVENTS.labels(taken.service, taken.type, outcome).inc()
 
-    def _handle(self, body: bytes, tries: int, claim: _Claim) -> None:
+    def _try(self, taken: OutboxRow, claim: _Claim) -> str:
+        with ExitStack() as trace:
+            try:
+                envelope = Envelope.decode(taken.body)
+                trace.enter_context(_traced(envelope))
+                with renewing(
+                    f"the lease on event {taken.id}", lambda: self._renew(claim), self._retries.lease_seconds
+                ):
+                    self._handle(envelope, taken.tries, claim)
+            except ClaimLost:
+                log.warning("another process took over event %s", taken.id)
+                return "later"
+            except Later as later:
+                self._release(claim, later.seconds, str(later), tries=taken.tries - 1)
+                return "later"
+            except Exception as error:
+                log.warning("try %d at event %s failed", taken.tries, taken.id, exc_info=True)
+                tracing.fail(type(error).__name__)
+                again, pause = (
+                    taken.tries < self._retries.tries,
+                    self._retries.first_pause_seconds * 2 ** (taken.tries - 1),
+                )
+                self._release(claim, pause, f"{type(error).__name__}: {error}", state="pending" if again else "dead")
+                return "failed" if again else "dead"
+        return "done"
+
+    def _handle(self, envelope: Envelope, tries: int, claim: _Claim) -> None:
         if tries > self._retries.tries:
             raise RuntimeError("the process died on its last try at this event")
-        envelope = Envelope.decode(body)
         turn = Turn(self._store, envelope, tries == self._retries.tries, claim)
         self._handlers[type(envelope.event)](envelope.event, turn)
         if not turn.finished:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 from sqlalchemy.orm import Session
 
-from regreen_events.envelope import new_trace
 from regreen_logs.redaction import redact
 from regreen_store.engine import READ_ONLY, connect, migrate
 from regreen_store.tables import BlobRow
@@ -29,10 +28,10 @@ class Store:
         self._listeners.append(wake)
 
     @contextmanager
-    def transaction(self, actor: str = "store", trace: str | None = None) -> Iterator[Transaction]:
+    def transaction(self, actor: str = "store") -> Iterator[Transaction]:
         """Commits unless the block raises. Never hold one across a subprocess or a request."""
         with Session(self.engine, expire_on_commit=False) as session, session.begin():
-            transaction = Transaction(session, actor, trace or new_trace(), self.lane, self.redact)
+            transaction = Transaction(session, actor, self.lane, self.redact)
             yield transaction
         if transaction.emitted:
             for wake in self._listeners:

@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 
 from regreen_events.catalog import Event
 from regreen_events.envelope import Envelope, event_id
+from regreen_events.tracing import traceparent
 from regreen_store import engine, ledger
 from regreen_store.tables import BlobRow, OnceRow, OutboxRow, SkipRow, Table, now
 
@@ -22,7 +23,6 @@ from regreen_store.tables import BlobRow, OnceRow, OutboxRow, SkipRow, Table, no
 class Transaction:
     session: Session
     actor: str
-    trace: str
     lane: str
     redact: Callable[[str], str]
     emitted: bool = False
@@ -44,7 +44,7 @@ class Transaction:
 
     def emit(self, event: Event, *, key: str | None = None, delay: float = 0) -> bool:
         """Queue an event, unless one of this type and key was queued before. Tells whether it is new."""
-        envelope = Envelope(event_id(type(event), key), f"/regreen/{self.actor}", now(), self.trace, event)
+        envelope = Envelope(event_id(type(event), key), f"/regreen/{self.actor}", now(), traceparent(event.type), event)
         self.emitted = True
         return self.insert_new(
             OutboxRow,

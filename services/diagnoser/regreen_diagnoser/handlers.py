@@ -14,6 +14,7 @@ from regreen_diagnoser.triaging import handlers as triaging
 from regreen_diagnoser.versions import rules_version
 from regreen_diagnoser.voting.history import judge
 from regreen_diagnoser.voting.panel import Panel
+from regreen_events import tracing
 from regreen_events.cases import Outcome
 from regreen_events.catalog import (
     CauseCorrected,
@@ -52,6 +53,7 @@ class Diagnoser:
 
     def run_failed(self, event: RunFailed, turn: Turn) -> None:
         failure, run = event.failure, event.failure.run
+        tracing.note(tracing.about(run))
         faults, notes = find_faults(failure.jobs, failure.tests, failure.policy.rules, self.store.blob)
         mirror = self._mirror(failure)
         faults, remarks = self.tiers.settle(failure, faults, mirror.files(run.commit) if mirror else None)

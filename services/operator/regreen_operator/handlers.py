@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from regreen_checks.witness import Witness
 from regreen_config.documents import InvalidSettings
-from regreen_events import plans
+from regreen_events import plans, tracing
 from regreen_events.catalog import CheckStillFails, PlanFinished, PlanMade, SealDue
 from regreen_events.later import Later
 from regreen_events.plans import Stop, StopKind
@@ -81,6 +81,7 @@ class Operator:
 
     def __call__(self, event: PlanMade, turn: Turn) -> None:
         plan = event.plan
+        tracing.note({**tracing.about(plan.base), "regreen.incident": plan.incident})
         with self.locks.hold(plan.base.repo.key) as fence:
             work = Work(plan, turn, fence, self.forges, self.writers, self.witness, patch=plan.patch)
             result = work.result(*_carry_out(work))
@@ -94,7 +95,14 @@ class Operator:
 def _carry_out(work: Work) -> tuple[int, Stop | None]:
     for done, step in enumerate(work.plan.steps):
         try:
-            STEPS[type(step)](step, work)
+            with tracing.span(
+                step.step,
+                attributes={
+                    "cicd.pipeline.task.name": step.step,
+                    "cicd.pipeline.task.run.id": f"{work.plan.id}.{done}",
+                },
+            ):
+                STEPS[type(step)](step, work)
         except Stopped as stopped:
             return done, Stop(kind=stopped.kind, reason=work.redact(str(stopped)))
         except SandboxStopped:

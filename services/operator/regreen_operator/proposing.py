@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from regreen_config.policy import Mode
+from regreen_events import tracing
 from regreen_events.forge import PullRequest, PullState
 from regreen_events.plans import Comment, Describe, Pushed, Withdraw
 from regreen_events.threads import Thread, ThreadKind
@@ -47,6 +48,7 @@ def _open(pushed: Pushed, proposal: Proposal, work: Work) -> None:
             _label(pull, work)
             _ask_for_review(pull, pushed.commit, work)
     work.pull_request = pull
+    tracing.note({"vcs.change.id": str(pull.number), "vcs.change.state": "wip" if pull.draft else "open"})
     work.record(_OPENED, number=pull.number, url=pull.url, draft=pull.draft)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from regreen_checks.witness import Witness
 from regreen_config.policy import Mode, Policy
+from regreen_events import metrics
 from regreen_events.checks import CheckRun
 from regreen_events.forge import PullRequest, Repo, Revision
 from regreen_events.plans import Edit, Plan, Proof, Pushed, Result, Stop, Way
@@ -114,6 +115,7 @@ class Work:
             if reason := reserve_write(transaction, self.repo, self.forges.settings.writes_per_hour):
                 raise Held(reason)
             transaction.record(self.plan.incident, "writing", plan=self.plan.id, what=what, **details)
+        metrics.WRITES.labels(what).inc()
         yield
 
     def at_most_once(self, key: str, write: Callable[[], None]) -> None:

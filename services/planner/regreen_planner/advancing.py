@@ -14,7 +14,7 @@ from regreen_events.plans import Plan, Prove, Push, Rerun, Step
 from regreen_logs.diagnosis import Category
 from regreen_planner import approving, messages, outages, records, sending
 from regreen_planner.proposals import branch_name, commit_message, description
-from regreen_planner.triage import OVERTAKEN, triage
+from regreen_planner.triage import OVERTAKEN, TAKEN_OVER, triage
 from regreen_store.store import Store
 from regreen_store.tables import now
 from regreen_store.transaction import Transaction
@@ -30,6 +30,8 @@ class Advancer:
     def __call__(self, transaction: Transaction, incident: Incident) -> None:
         if incident.plan is None:
             _notice_deadlines(incident)
+            if incident.state is State.PROPOSING and incident.open_pull and incident.open_pull.taken_over:
+                incident.move(State.PROPOSED, TAKEN_OVER)
             if (state := incident.state) in (State.DIAGNOSED, State.HELD):
                 incident.move(State.DIAGNOSED, incident.reason)
                 triage(incident, records.past_of(transaction.session, incident))

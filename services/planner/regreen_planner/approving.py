@@ -12,7 +12,7 @@ from regreen_store.transaction import Transaction
 
 
 def _held(incident: Incident) -> Fix | None:
-    fix = incident.fix
+    fix = None if incident.pull and incident.pull.taken_over else incident.fix
     return fix if fix and fix.held_for and incident.state in (State.REPORTED, State.PROPOSING) else None
 
 

@@ -144,7 +144,7 @@ def add_run_of_fix(
     todo = [remedy for remedy in remedies if remedy.cause.fingerprint not in never_claimed and Way.FIXER in remedy.ways]
     if all(fault.cause.transient for fault in news) and incident.reruns_left:
         incident.rerun = run
-    elif todo and incident.attempts_left:
+    elif todo and incident.attempts_left and not pull.taken_over:
         incident.fix = pull.fix.model_copy(deep=True, update={"rounds": 0})
         incident.fix.take_on(todo)
         incident.move(State.FIXING, "the CI is red on the pull request, and a fixer can take that on")

@@ -1,5 +1,8 @@
 """What happens to an incident of any kind: its decisions are recorded, its plans sent, and its evidence sealed."""
 
+import logging
+
+from regreen_events import tracing
 from regreen_events.catalog import IncidentDue, PlanMade, SealDue, Steered
 from regreen_events.forge import Repo
 from regreen_events.incidents import Docket
@@ -8,13 +11,17 @@ from regreen_store import brakes, ledger
 from regreen_store.tables import IncidentRow, now
 from regreen_store.transaction import Transaction
 
+log = logging.getLogger(__name__)
+
 BRAKE_SECONDS = 5
 
 
 def record_decision(transaction: Transaction, docket: Docket) -> None:
+    tracing.note({"regreen.incident": docket.id, "regreen.incident.state": docket.state})
     saved = transaction.session.get(IncidentRow, docket.id)
     if saved is None or (saved.state, saved.reason) != (docket.state, docket.reason):
         transaction.record(docket.id, "decided", state=docket.state, reason=docket.reason)
+        log.info("incident %s is %s: %s", docket.id, docket.state, docket.reason)
 
 
 def record_steering(transaction: Transaction, event: Steered, refusal: str | None) -> None:

@@ -14,6 +14,7 @@ Decision = tuple[State, str]
 
 UNDOINGS_TO_STOP_AT = 2
 _TURNED_DOWN = "a person closed or reverted the fix for this before, so it is not proposed again"
+TAKEN_OVER = "a person has taken over the pull request, so it is left alone"
 OVERTAKEN = "the branch has moved on and has not been seen green since; only its head is fixed or re-run"
 
 
@@ -78,7 +79,7 @@ def _no_fixer(incident: Incident, past: Past) -> Decision | None:
 def _already_proposed(incident: Incident, past: Past) -> Decision | None:
     pull = incident.open_pull
     if pull and pull.taken_over:
-        return State.PROPOSED, "a person has taken over the pull request, so it is left alone"
+        return State.PROPOSED, TAKEN_OVER
     if pull and not pull.stale and {remedy.cause.fingerprint for remedy in _wanted(incident)} <= pull.fix.fingerprints:
         return State.PROPOSED, "the open pull request fixes this"
     return None
