@@ -5,7 +5,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 COMPILE := $(BIN)/python -m compileall -q cli libs services
 LOCK := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
-.PHONY: install demo demo-mesh lint test bench bench-repairs lock
+.PHONY: install demo demo-mesh lint test check-deploy check-image bench bench-repairs lock
 
 install: .venv/install.done
 
@@ -24,6 +24,13 @@ lint: .venv/dev.done
 test: .venv/dev.done
 	$(COMPILE)
 	$(BIN)/pytest -n 2 --dist loadfile
+
+check-deploy: .venv/dev.done
+	$(COMPILE)
+	$(BIN)/pytest tests/kubernetes tests/deploy tests/stories/test_telemetry.py
+
+check-image: .venv/dev.done
+	$(BIN)/pytest tests/deploy/check_image.py --timeout 3600
 
 bench: .venv/dev.done
 	$(COMPILE)

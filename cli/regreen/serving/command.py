@@ -28,7 +28,7 @@ def serve_services(names: list[str], host: str, port: int) -> None:
     if unknown := [name for name in names if name not in list(Service)]:
         raise UsageError(f"there is no service {unknown[0]}; choose from {', '.join(Service)}")
     services = [service for service in Service if service in names or not names]
-    installation = Installation.find(look_in=Path())
+    installation = Installation.find(look_in=Path(), services=services)
     listener = _listen(host, port)
     try:
         node, bus, dispatcher = build_node(installation, services)

@@ -13,7 +13,7 @@ from regreen_config.flows import Flow
 from regreen_config.flows.feedback import Feedback
 from regreen_config.flows.issues import Issues
 from regreen_config.flows.review import Review
-from regreen_config.flows.rules import EventRule
+from regreen_config.flows.rules import EventRules
 from regreen_config.flows.triage import Triage
 from regreen_config.images import Image
 from regreen_config.rules import Rules
@@ -69,7 +69,7 @@ class Policy(Section):
     issues: Issues = Field(default_factory=Issues)
     review: Review = Field(default_factory=Review)
     feedback: Feedback = Field(default_factory=Feedback)
-    event_rules: tuple[EventRule, ...] = ()
+    event_rules: EventRules = ()
     """Rules that map an event to a plan."""
 
     def changed_by(self, other: "Policy") -> "Policy":
@@ -80,7 +80,7 @@ class Policy(Section):
         try:
             asked = self.changed_by(Policy.model_validate(parse_document(policy_file or b"", POLICY_FILE)))
         except ValidationError as error:
-            raise explain(error, POLICY_FILE) from None
+            raise explain(error, POLICY_FILE, Policy) from None
         # Calling a job a check lets us run it, so only the server may.
         jobs = {kind: tuple(dict.fromkeys(self.jobs.get(kind, ()) + asked.jobs.get(kind, ()))) for kind in JobKind}
         return Policy(

@@ -60,6 +60,8 @@ class BranchMoved(Event):
     to = Service.COLLECTOR
 
     branch: str
+    before: str | None = None
+    """Its head before the push. A poll does not know."""
 
 
 class ThreadTouched(Event):

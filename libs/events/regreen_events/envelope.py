@@ -8,7 +8,7 @@ from cloudevents.core.formats.json import JSONFormat
 from cloudevents.core.v1.event import CloudEvent
 
 from regreen_events.catalog import Event
-from regreen_events.flows import commands, feedback, issues, review, triage  # noqa: F401
+from regreen_events.flows import commands, feedback, issues, review, rules, triage  # noqa: F401
 
 EVENTS = {event.type: event for event in Event.__subclasses__()}
 TYPE_PREFIX = "dev.regreen."

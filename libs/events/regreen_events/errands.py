@@ -60,6 +60,11 @@ class Errand(Docket):
         return self.base.repo
 
     @property
+    def line(self) -> str:
+        """No branch has a space in its name, so no failure is ever looked up on this one."""
+        return f"{self.thread.kind} {self.thread.number}"
+
+    @property
     def active(self) -> bool:
         return self.state in _BUSY or bool(self.orders) or (self.pull is not None and self.pull.state is PullState.OPEN)
 

@@ -1,8 +1,10 @@
 """Connect to SQLite or PostgreSQL, and bring the schema up to date."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
 from sqlalchemy import Connection, Engine, create_engine, event, func, inspect, make_url, select, text
 
 SCHEMA_REVISION = "0008"
@@ -23,7 +25,6 @@ def connect(url: str) -> Engine:
     @event.listens_for(engine, "connect")
     def take_over_transactions(connection: Any, _record: object) -> None:
         connection.isolation_level = None
-        connection.execute("PRAGMA journal_mode=WAL")
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
@@ -31,6 +32,9 @@ def connect(url: str) -> Engine:
         reading = connection.get_execution_options().get(READ_ONLY)
         connection.exec_driver_sql("BEGIN" if reading else "BEGIN IMMEDIATE")
 
+    # The switch lasts. On a new file it does not wait for others as a write does, but fails.
+    with FileLock(f"{parsed.database}.lock"), closing(engine.raw_connection()) as connection:
+        connection.cursor().execute("PRAGMA journal_mode=WAL")
     return engine
 
 

@@ -99,6 +99,8 @@ def _unwanted(incident: Incident, past: Past) -> Decision | None:
 def _spent(incident: Incident, past: Past) -> Decision | None:
     if incident.attempts_left:
         return None
+    if not incident.failure.policy.attempts:
+        return State.REPORTED, "the policy allows no attempt at a fix"
     return State.REPORTED, f"all {incident.failure.policy.attempts} attempts of this incident are used"
 
 

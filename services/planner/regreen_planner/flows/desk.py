@@ -136,10 +136,8 @@ class Desk(ABC, Generic[E]):
 
 
 def _save(transaction: Transaction, errand: Errand) -> None:
-    # No branch has a space in its name, so no failure is ever looked up on this line.
-    line = f"{errand.thread.kind} {errand.thread.number}"
     on_pull = errand.thread.number if errand.thread.kind is ThreadKind.PULL_REQUEST else None
-    row = records.row_of(errand, errand.flow, errand.repo, line, errand.title)
+    row = records.row_of(errand, errand.flow, errand.repo, errand.line, errand.title)
     row.active, row.red_jobs, row.red_pull, row.audience = errand.active, [], on_pull, 0
     transaction.session.merge(row)
     if errand.pull:
