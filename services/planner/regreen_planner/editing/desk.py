@@ -18,7 +18,7 @@ MAX_FIRST_FILES = 4
 MAX_NAMES = 4
 MAX_HITS = 25
 _CALLED = re.compile(r"\b([A-Za-z_]\w{2,60})\(")
-_DEFINING = re.compile(r"\b(?:def|class|func|fn|function|const|let|var)\b")
+_DEFINING = "def|class|func|fn|fun|function|const|let|var|struct|interface|enum|type"
 
 
 @dataclass(frozen=True)
@@ -32,30 +32,38 @@ class Desk:
         return self.mirror.files(self.commit)
 
     @cached_property
-    def _tracked(self) -> TrackedPaths:
+    def tracked(self) -> TrackedPaths:
         return TrackedPaths(self.files.paths())
 
     def own_path(self, printed: str) -> str:
         return (
             printed
             if self.files.read(printed) is not None
-            else self._tracked.resolve(printed, self.directory) or printed
+            else self.tracked.resolve(printed, self.directory) or printed
         )
 
     def first_look(self, causes: list[Cause], suspects: list[str]) -> list[str]:
         """The files that the failure names, those that define what it calls, and those that are suspected."""
-        named = [place for cause in causes for place in places_of(cause, self._tracked, self.directory)]
+        named = [place for cause in causes for place in places_of(cause, self.tracked, self.directory)]
         said = " ".join(cited.text for cause in causes for cited in cause.evidence)
         defining = [
-            (path, line)
-            for name in list(dict.fromkeys(_CALLED.findall(said)))[:MAX_NAMES]
-            for path, line, text in self.mirror.grep(self.commit, name, MAX_HITS * 8)
-            if (keyword := _DEFINING.search(text)) and re.match(rf"\s+(?:\([^)]*\)\s*)?{name}\b", text[keyword.end() :])
+            place for name in list(dict.fromkeys(_CALLED.findall(said)))[:MAX_NAMES] for place in self.definitions(name)
         ]
+        return self.windows([*named[:2], *defining[:2], *((path, 0) for path in suspects), *named[2:]])
+
+    def definitions(self, name: str) -> list[tuple[str, int]]:
+        word = re.escape(name)
+        by_keyword = rf"\b(?:{_DEFINING})\s+(?:\([^)]*\)\s*)?{word}\b"
+        by_body = rf"^\s*(?:[\w<>\[\],:]+\s+){{0,6}}\*?{word}\([^()]*\)[\w\s:<>\[\],.|]*\{{\s*$"
+        hits = self.mirror.grep(self.commit, name, MAX_HITS * 8)
+        return [(path, line) for path, line, text in hits if re.search(f"{by_keyword}|{by_body}", text[:300])]
+
+    def windows(self, places: list[tuple[str, int]], most: int = MAX_FIRST_FILES) -> list[str]:
+        """One for each file, around the first line that is given for it."""
         lines: dict[str, int] = {}
-        for path, line in [*named[:2], *defining[:2], *((path, 0) for path in suspects), *named[2:]]:
+        for path, line in places:
             lines[path] = lines.get(path) or line
-        return [self._window(path, line) for path, line in list(lines.items())[:MAX_FIRST_FILES]]
+        return [self._window(path, line) for path, line in list(lines.items())[:most]]
 
     def read(self, wish: str) -> str:
         path, line = re.fullmatch(r"(?s)(.*?)(?::(\d{1,7}))?", wish.strip()).groups()  # type: ignore[union-attr]
