@@ -55,7 +55,7 @@ class Turn(BaseModel, Generic[Move]):
     move: Move | Look | GiveUp
 
     @classmethod
-    def model_parametrized_name(cls, params: tuple[type, ...]) -> str:
+    def model_parametrized_name(cls, params: tuple[object, ...]) -> str:
         """Providers allow no brackets in a schema's name."""
         return "Turn"
 
