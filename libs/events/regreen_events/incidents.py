@@ -196,6 +196,12 @@ class Incident(Docket):
         return self.pull if self.pull and self.pull.open else None
 
     @property
+    def held_fix(self) -> Fix | None:
+        """The one that only a person's approval lets through."""
+        fix = None if self.pull and self.pull.taken_over else self.fix
+        return fix if fix and fix.held_for and self.state in (State.REPORTED, State.PROPOSING) else None
+
+    @property
     def decided(self) -> bool:
         """People or the CI have had the last word, so nothing more is tried."""
         return not self.can_move(State.DIAGNOSED)

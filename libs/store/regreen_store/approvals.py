@@ -1,5 +1,7 @@
 """An approval's life: asked for, decided by a person, and used once. Each change is on the incident's chain."""
 
+from regreen_events.incidents import Incident
+from regreen_store.tables import IncidentRow
 import uuid
 from datetime import timedelta
 
@@ -43,12 +45,14 @@ def ask(transaction: Transaction, settings: Settings, wanted: ApprovalRow) -> Ap
 
 
 def request(transaction: Transaction, settings: Settings, incident: str, action: Action, by: str) -> ApprovalRow:
-    """For a person or an agent. A held patch is asked about as soon as it is held, and again after that expires."""
+    """For a person or an agent. A held patch is asked about as soon as it is held, and may be again if that came to nothing."""
     wanted = ApprovalRow(incident=incident, action=action, requested_by=by)
     if action is Action.PUSH:
         pushes = select(ApprovalRow).filter_by(incident=incident, action=action)
         last = transaction.session.scalar(pushes.order_by(ApprovalRow.requested_at.desc()).limit(1))
-        if last is None or last.state not in _OPEN:
+        record = transaction.session.scalar(select(IncidentRow.record).filter_by(id=incident))
+        held = Incident.model_validate(record).held_fix if last and record else None
+        if not (last and held and held.patch == last.patch):
             raise NotApprovable("the incident holds no patch that waits for approval")
         for name in ("repo", "pull", "branch", "commit", "patch", "why"):
             setattr(wanted, name, getattr(last, name))

@@ -11,17 +11,12 @@ from regreen_store.approval_tables import ApprovalRow, ApprovalState
 from regreen_store.transaction import Transaction
 
 
-def _held(incident: Incident) -> Fix | None:
-    fix = None if incident.pull and incident.pull.taken_over else incident.fix
-    return fix if fix and fix.held_for and incident.state in (State.REPORTED, State.PROPOSING) else None
-
-
 def _is_for(row: ApprovalRow, fix: Fix | None) -> bool:
     return fix is not None and (row.commit, row.patch) == (fix.run.commit, fix.patch)
 
 
 def tend(transaction: Transaction, settings: Settings, incident: Incident) -> None:
-    fix, pull = _held(incident), incident.pull
+    fix, pull = incident.held_fix, incident.pull
     if fix and fix.approval is None:
         wanted = ApprovalRow(incident=incident.id, repo=incident.repo.key, action=Action.PUSH, requested_by="regreen")
         wanted.pull = pull.request.number if pull else incident.red_pull
@@ -47,7 +42,7 @@ def step_for(row: ApprovalRow) -> Merge | DeleteBranch | None:
 def decided(incident: Incident, row: ApprovalRow) -> None:
     if step := step_for(row):
         incident.approved.append(step)
-    elif row.action == Action.PUSH and (fix := _held(incident)) and _is_for(row, fix):
+    elif row.action == Action.PUSH and (fix := incident.held_fix) and _is_for(row, fix):
         if row.state == ApprovalState.APPROVED:
             fix.approval = row.id
             incident.move(State.PROPOSING, f"{row.decided_by} approved the patch, which was held since {fix.held_for}")

@@ -72,7 +72,7 @@ def _by_hand(incident: Incident, faults: list[Fault], read_blob: ReadBlob) -> st
         "To fix part of it:" if fix and fix.left else "To fix it:",
         typed and block(typed, "sh"),
         patch,
-        _how_to_approve(incident) if fix and fix.held_for else None,
+        _how_to_approve(incident) if incident.held_fix else None,
     )
 
 

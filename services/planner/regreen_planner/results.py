@@ -45,8 +45,6 @@ def _after_push(incident: Incident, result: Result, deadline: datetime) -> None:
             incident.move(State.PROPOSED, incident.reason)
     elif result.stop and incident.state is State.PROPOSING:
         give_up(incident, result.stop)
-        if incident.fix:
-            incident.fix.held_for = ""
     incident.pushing = None
 
 
