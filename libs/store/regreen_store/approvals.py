@@ -1,7 +1,5 @@
 """An approval's life: asked for, decided by a person, and used once. Each change is on the incident's chain."""
 
-from regreen_events.incidents import Incident
-from regreen_store.tables import IncidentRow
 import uuid
 from datetime import timedelta
 
@@ -11,9 +9,10 @@ from sqlalchemy.orm import Session
 from regreen_config.settings import Settings
 from regreen_events.catalog import ApprovalDecided
 from regreen_events.forge import PullState, Repo
+from regreen_events.incidents import Incident
 from regreen_events.steering import Action
 from regreen_store.approval_tables import ApprovalRow, ApprovalState
-from regreen_store.tables import PullRow, now
+from regreen_store.tables import IncidentRow, PullRow, now
 from regreen_store.transaction import Transaction
 
 _OPEN = (ApprovalState.PENDING, ApprovalState.APPROVED)
