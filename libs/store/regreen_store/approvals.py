@@ -44,7 +44,7 @@ def ask(transaction: Transaction, settings: Settings, wanted: ApprovalRow) -> Ap
 
 
 def request(transaction: Transaction, settings: Settings, incident: str, action: Action, by: str) -> ApprovalRow:
-    """For a person or an agent. A held patch is asked about as soon as it is held, and may be again if that came to nothing."""
+    """For a person or an agent. The planner asks about a held patch, so this only renews that."""
     wanted = ApprovalRow(incident=incident, action=action, requested_by=by)
     if action is Action.PUSH:
         pushes = select(ApprovalRow).filter_by(incident=incident, action=action)

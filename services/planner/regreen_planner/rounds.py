@@ -19,10 +19,17 @@ from regreen_providers.forges import Forges
 from regreen_repo.building import Conflict
 from regreen_repo.mirror import MissingCommit
 from regreen_store.dispatch import Turn
+from regreen_store.transaction import Transaction
 
 
 def _under_way(incident: Incident) -> Fix | None:
     return incident.fix if incident.state is State.FIXING else None
+
+
+def _try_another_way(transaction: Transaction, incident: Incident, fix: Fix, reason: str) -> None:
+    ladder.abandon(fix, reason)
+    if not ladder.climb(incident, fix):
+        conclude(incident, fix, lost_trust(transaction.session, incident.repo))
 
 
 @dataclass(frozen=True)
@@ -56,9 +63,7 @@ class Rounds:
                 if result.stop and (result.stop.kind is not StopKind.REFUSED or not fix.guess):
                     give_up(incident, result.stop)
                 elif result.stop:
-                    ladder.abandon(fix, result.stop.reason)
-                    if not ladder.climb(incident, fix):
-                        conclude(incident, fix, lost_trust(transaction.session, event.repo))
+                    _try_another_way(transaction, incident, fix, result.stop.reason)
                 elif not ladder.after_round(incident, fix, result, faults, remedies):
                     conclude(incident, fix, lost_trust(transaction.session, event.repo))
             self.advance(transaction, incident)
@@ -76,9 +81,7 @@ class Rounds:
                 if steps and isinstance(steps[0], ApplyEdits):
                     fix.todo, fix.guess.edits = steps, steps[0].edits
                 else:
-                    ladder.abandon(fix, excuse)
-                    if not ladder.climb(incident, fix):
-                        conclude(incident, fix, lost_trust(transaction.session, event.repo))
+                    _try_another_way(transaction, incident, fix, excuse)
             self.advance(transaction, incident)
 
     def _propose(self, incident: Incident, last_try: bool) -> tuple[list[Mending], str]:
