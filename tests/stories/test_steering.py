@@ -121,4 +121,4 @@ def test_nothing_is_tried_on_what_is_green_again(project):
     shop.push({"README": "mended"})
 
     assert steer(shop, Retry(hint="look again")).state == "recovered"
-    assert "retry was refused: nothing of it is red any more" in shop.skips
+    assert "retry was refused: it is already recovered" in shop.skips

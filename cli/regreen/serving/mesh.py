@@ -13,7 +13,7 @@ from regreen_events.process_bus import ProcessBus
 from regreen_providers.forges import Forges
 from regreen_providers.systems import connect_readers
 from regreen_repo.mirrors import Mirrors
-from regreen_store.dispatch import Dispatcher, Handlers
+from regreen_store.dispatch import Dispatcher, Handlers, Retries
 from regreen_store.locks import LocalLocks, Locks
 from regreen_store.outbox import SqlOutbox
 
@@ -35,7 +35,7 @@ def build_node(installation: Installation, services: Collection[Service]) -> tup
         node.warnings.append("REGREEN_DATABASE_URL is not set, so the other services must share this REGREEN_HOME")
     bus = _bus(node)
     node.probes["bus"] = bus.ready
-    return node, bus, Dispatcher(node.store, handlers)
+    return node, bus, Dispatcher(node.store, handlers, Retries(lease_seconds=settings.lease_seconds))
 
 
 def _bus(node: Node) -> Bus:
@@ -53,7 +53,7 @@ def _locks(node: Node) -> Locks:
     from regreen_store.redis_locks import RedisLocks
 
     try:
-        locks = RedisLocks(node.store, url.get_secret_value())
+        locks = RedisLocks(node.store, url.get_secret_value(), node.installation.settings.lease_seconds)
     except ValueError:
         raise InvalidSettings("settings: redis_url is no redis:// URL; percent-encode its password") from None
     node.probes["locks"] = locks.ready

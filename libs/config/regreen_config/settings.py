@@ -115,6 +115,8 @@ class Settings(BaseSettings):
     """How long to wait for a CI run that we caused before saying that it never came."""
     workers: int = Field(default=4, gt=0)
     """How many events each service handles at once."""
+    lease_seconds: float = Field(default=30, ge=1)
+    """How long a process may be silent before another takes over its events and its repository locks."""
     retention_days: int = Field(default=365, ge=31, le=36_500)
     """How long an incident is kept, with its chain and logs, once it is over."""
     proof_key: FilePath | None = None

@@ -221,6 +221,21 @@ class Incident(Docket):
         allowed = self.failure.policy.reruns
         return self.attempts_left and allowed > 0 and self.reruns < allowed + self.retries
 
+    def obstacle_to(self, order: str) -> str | None:
+        """Why it cannot be steered so, as far as the record alone tells."""
+        if order not in ("cancel", "retry", "submit"):
+            return None
+        takes_it_up_again = order == "retry" and self.state is State.CANCELLED and self.pull is None
+        if self.decided and not takes_it_up_again:
+            return f"it is already {self.state}"
+        if order != "cancel" and not self.red_jobs:
+            return "nothing of it is red any more"
+        if (pull := self.open_pull) and order == "submit":
+            return "it has an open pull request already"
+        if pull and order == "retry" and self.fingerprints <= pull.fix.fingerprints:
+            return "its pull request is open; a review comment there is the way to change it"
+        return None
+
     def try_again(self, reason: str) -> None:
         self.move(State.RERUNNING, reason)
         self.rerun = self.run

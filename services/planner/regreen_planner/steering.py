@@ -47,6 +47,8 @@ class Helm:
 
 def _obey(transaction: Transaction, incident: Incident, event: Steered, remedies: list[Remedy]) -> str | None:
     """Tells why not, if it cannot."""
+    if obstacle := incident.obstacle_to(event.steering.order):
+        return obstacle
     match steering := event.steering:
         case Accept():
             incident.judgement = Judgement.ACCEPTED
@@ -55,12 +57,10 @@ def _obey(transaction: Transaction, incident: Incident, event: Steered, remedies
         case Correct():
             _correct(transaction, incident, steering)
         case Cancel():
-            if incident.decided:
-                return f"it is already {incident.state}"
             incident.rerun = None
             incident.move(State.CANCELLED, f"{event.by} stopped the work on this")
         case Retry():
-            return _retry(incident, steering.hint, remedies, event.by)
+            _retry(incident, steering.hint, remedies, event.by)
         case Submit():
             return _submit(transaction, incident, steering, remedies, event.by)
     return None
@@ -91,43 +91,24 @@ def _correct(transaction: Transaction, incident: Incident, correction: Correct) 
     transaction.emit(CauseCorrected(repo=incident.repo, incident=incident.id, case=case, verdict=refuted))
 
 
-def _why_over(incident: Incident) -> str | None:
-    if not incident.red_jobs:
-        return "nothing of it is red any more"
-    if incident.decided and (incident.pull or incident.state is not State.CANCELLED):
-        return f"it has had its pull request, and is {incident.state}"
-    return None
-
-
 def _reopen(incident: Incident, reason: str) -> None:
     if incident.state is State.CANCELLED:
         incident.move(State.REPORTED, reason)
     incident.move(State.DIAGNOSED, reason)
 
 
-def _retry(incident: Incident, hint: str, remedies: list[Remedy], by: str) -> str | None:
-    if over := _why_over(incident):
-        return over
-    if incident.open_pull and incident.fingerprints <= incident.open_pull.fix.fingerprints:
-        return "its pull request is open; a review comment there is the way to change it"
+def _retry(incident: Incident, hint: str, remedies: list[Remedy], by: str) -> None:
     _reopen(incident, f"{by} asked for another try")
     incident.retries, incident.hint, incident.given_up = incident.retries + 1, hint, {}
     incident.remedies |= {remedy.cause.fingerprint: remedy for remedy in remedies}
-    return None
 
 
 def _submit(
     transaction: Transaction, incident: Incident, submit: Submit, remedies: list[Remedy], by: str
 ) -> str | None:
     targets = [one.model_copy(update={"ways": (Way.SUBMITTED,)}) for one in remedies if not one.check.obstacle]
-    if refusal := _why_over(incident) or triage.bar_to_a_patch(
-        incident, records.past_of(transaction.session, incident)
-    ):
+    if refusal := triage.bar_to_a_patch(incident, records.past_of(transaction.session, incident)):
         return refusal
-    if incident.state is State.CANCELLED:
-        return "a person has stopped the work on it"
-    if incident.open_pull:
-        return "it has an open pull request already"
     if not targets:
         return "the check that failed cannot be run here, so the patch cannot be proven"
     _reopen(incident, f"{by} submitted a patch")
