@@ -9,10 +9,14 @@ MAX_PLACES = 50
 _PLACE = re.compile(r"""((?:[\w@~.+-]+[/\\])*[\w@+.-]+\.[A-Za-z]\w{0,9})(?:(?:", line |[:(]\[?)(\d{1,7}))?""")
 
 
+def places_in(text: str) -> list[tuple[str, int]]:
+    """All that looks like a path, as printed, with a line or with 0."""
+    return [(path, int(number or 0)) for line in text.split("\n") for path, number in _PLACE.findall(line[:500])]
+
+
 def places_of(cause: Cause, tracked: TrackedPaths, directory: str) -> list[tuple[str, int]]:
     """Each with a line, or with 0."""
     named = [(finding.path, finding.line or 0) for finding in cause.findings if finding.path]
-    lines = (line[:500] for evidence in cause.evidence for line in evidence.text.split("\n"))
-    cited = [(path, int(number or 0)) for line in lines for path, number in _PLACE.findall(line)]
+    cited = [place for evidence in cause.evidence for place in places_in(evidence.text)]
     printed = dict.fromkeys([*named[:MAX_PLACES], *cited[:MAX_PLACES]])
     return [(path, line) for name, line in printed if (path := tracked.resolve(name, directory))]

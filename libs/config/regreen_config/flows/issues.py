@@ -1,8 +1,17 @@
 """The policy of the issues flow."""
 
-from regreen_config.connections import Section
+from regreen_config.connections import Names, Section
 
 
 class Issues(Section):
+    bug_labels: Names = ("bug", "type: bug", "type::bug", "kind/bug")
+    """Globs of the labels that call an issue a bug. From a maintainer, one starts the first attempt at a fix."""
+    start_labels: Names = ("regreen-fix",)
+    """Globs of the labels by which a maintainer asks for an attempt, as with `/regreen fix`."""
+    private_labels: Names = ("*security*", "*vulnerab*", "*legal*")
+    """Globs of labels that keep Regreen off an issue until a maintainer asks. A repository can add to them."""
+
     def narrowed_by(self, asked: "Issues") -> "Issues":
-        return asked
+        stated = self.model_copy(update=asked.model_dump(exclude_unset=True))
+        private = tuple(dict.fromkeys(self.private_labels + stated.private_labels))
+        return stated.model_copy(update={"private_labels": private})

@@ -11,3 +11,13 @@ class BugFound(Event):
     to = Service.PLANNER
 
     news: News
+
+
+class IssueWorkDue(Event):
+    """The next step towards a fix reads git or asks a model, which is too slow for a transaction."""
+
+    type = "issue.work_due"
+    to = Service.PLANNER
+
+    incident: str
+    round: int

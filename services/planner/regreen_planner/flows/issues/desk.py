@@ -1,14 +1,155 @@
-"""The planner's side of the issues flow."""
+"""When work on an issue starts, is picked up again, and ends."""
+
+from collections.abc import Iterable
 
 from regreen_config.flows import Flow
-from regreen_events.errands import Errand
-from regreen_events.threads import News
-from regreen_planner.flows.desk import Desk
-from regreen_store.dispatch import Turn
+from regreen_config.globs import matches
+from regreen_events.flows.issues import BugFound, IssueWorkDue
+from regreen_events.forge import PullRequest, PullState
+from regreen_events.incidents import State
+from regreen_events.plans import Result
+from regreen_events.steering import Cancel, Retry, Steering
+from regreen_events.threads import Happening, Issue, News
+from regreen_planner.editing.changing import ChangingDesk
+from regreen_planner.flows.issues import words
+from regreen_planner.flows.issues.record import IssueErrand, IssueJob, Stage
+from regreen_planner.flows.issues.worker import IssueWorker
+from regreen_planner.markup import link
+from regreen_store.dispatch import Handlers, Turn
+from regreen_store.transaction import Transaction
+
+_OF_THE_PULL = {
+    PullState.OPEN: "has the test and the fix.",
+    PullState.MERGED: "with the fix has been merged.",
+    PullState.CLOSED: "was closed by a person, so Regreen opens no other for this issue.",
+}
 
 
-class IssuesDesk(Desk[Errand]):
-    flow, record = Flow.ISSUES, Errand
+class IssuesDesk(ChangingDesk[IssueErrand]):
+    flow, record, due = Flow.ISSUES, IssueErrand, IssueWorkDue
 
-    def stirred(self, news: News, turn: Turn) -> None:
-        raise NotImplementedError
+    def own_handlers(self) -> Handlers:
+        return {**super().own_handlers(), BugFound: lambda event, turn: self.stirred(event.news, turn, is_bug=True)}
+
+    def worker(self, errand: IssueErrand) -> IssueWorker:
+        if errand.job is None or errand.issue is None:
+            raise LookupError(f"incident {errand.id} has no job")
+        return IssueWorker(self.forges, self.store, self.models, errand, errand.job, errand.issue)
+
+    def stirred(self, news: News, turn: Turn, is_bug: bool = False) -> None:
+        if (issue := news.issue) is None:
+            return
+        with turn.store.reading() as session:
+            known = self.find(session, self.id_for(news))
+        policy, labels = news.policy.issues, _labels_given(news, issue)
+        by_maintainer = news.can_write and (news.what is Happening.LABELLED or news.actor == issue.author)
+        if news.command:
+            asked = news.can_write and news.command.verb in ("fix", "retry")
+        else:
+            is_repeated = news.what is Happening.OPENED and known is not None and known.vouched_for
+            asked = by_maintainer and _has(labels, policy.start_labels) and not (is_repeated or is_bug)
+        trusts_label = Flow.TRIAGE not in news.policy.flows or (by_maintainer and news.what is Happening.LABELLED)
+        is_bug = (is_bug or (trusts_label and _has(labels, policy.bug_labels))) and not issue.ours
+        if not issue.open:
+            self._closed(news, turn, known, asked)
+        elif asked:
+            with self.on_news(news, turn) as (transaction, errand):
+                _take_up(errand, issue, news)
+                if reason := self._start(transaction, errand, news.command.words if news.command else "", asked=True):
+                    transaction.skip(errand.repo.key, f"issue {issue.number}", reason)
+        elif _has(issue.labels, policy.private_labels):
+            if is_bug:
+                turn.skip(f"issue {issue.number}", "a label marks it as sensitive, so it gets no public analysis")
+        elif is_bug and not (known and (known.vouched_for or not by_maintainer)):
+            with self.on_news(news, turn) as (transaction, errand):
+                _take_up(errand, issue, news)
+                if by_maintainer:
+                    self._start(transaction, errand, asked=news.actor != issue.author)
+                else:
+                    errand.job = IssueJob(stage=Stage.LOCATING)
+                    self.work_on(transaction, errand)
+        elif known and known.vouched_for:
+            self._heard(news, issue, turn, known)
+
+    def _closed(self, news: News, turn: Turn, known: IssueErrand | None, asked: bool) -> None:
+        if known and (known.job or known.state is State.WAITING):
+            with self.on_news(news, turn) as (_, errand):
+                _stop(errand, "the issue was closed")
+        elif asked:
+            turn.skip(f"issue {news.thread.number}", "it is closed, so no fix is tried")
+
+    def _heard(self, news: News, issue: Issue, turn: Turn, known: IssueErrand) -> None:
+        remark = news.remark
+        is_answer = remark is not None and not (remark.by_bot or remark.body.lstrip().startswith("/regreen"))
+        if news.what is Happening.EDITED and news.can_write:
+            with self.on_news(news, turn) as (_, errand):
+                errand.issue = issue
+        elif news.what is Happening.EDITED:
+            turn.skip(f"issue {issue.number}", "an outsider's edit after a maintainer's go-ahead is not taken up")
+        elif remark and is_answer and known.state is State.WAITING and not news.can_write:
+            turn.skip(f"issue {issue.number}", f"{news.actor} has no write access, so the issue still waits")
+        elif remark and is_answer and known.state is State.WAITING:
+            with self.on_news(news, turn) as (transaction, errand):
+                if errand.goes >= errand.policy.attempts:
+                    errand.settle(State.REPORTED, f"all {errand.policy.attempts} attempts at this issue are used")
+                    transaction.skip(errand.repo.key, f"issue {issue.number}", errand.reason)
+                elif transaction.first_time(f"answer:{errand.id}:{remark.id}"):
+                    self._start(transaction, errand, asked=True)
+
+    def _start(self, transaction: Transaction, errand: IssueErrand, hint: str = "", *, asked: bool) -> str | None:
+        """Tells why not."""
+        if hint and hint not in errand.hints:
+            errand.hints.append(hint)
+        if errand.pull:
+            _tell_of_pull(errand, errand.pull)
+            return f"its pull request is {errand.pull.state}, and an issue gets only one"
+        if errand.job and errand.job.stage is not Stage.LOCATING:
+            return "an attempt at it is under way"
+        errand.vouched_for, errand.job = True, IssueJob(asked=asked)
+        errand.settle(State.FIXING, "a maintainer has had it taken up")
+        self.work_on(transaction, errand)
+        return None
+
+    def steered(self, transaction: Transaction, errand: IssueErrand, steering: Steering) -> str | None:
+        if isinstance(steering, Retry):
+            return self._start(transaction, errand, steering.hint, asked=True)
+        if isinstance(steering, Cancel):
+            _stop(errand, "a person stopped it")
+            return None
+        return super().steered(transaction, errand, steering)
+
+    def pushed(self, transaction: Transaction, errand: IssueErrand, result: Result) -> None:
+        errand.attempts += 1
+        if result.pull_request and result.pushed:
+            errand.pull = result.pull_request.model_copy(update={"commit": result.pushed.commit})
+
+    def pull_ended(self, transaction: Transaction, errand: IssueErrand, pull: PullRequest) -> None:
+        errand.end_job(errand.state, errand.reason)
+        super().pull_ended(transaction, errand, pull)
+        _tell_of_pull(errand, pull)
+
+
+def _has(labels: Iterable[str], globs: Iterable[str]) -> bool:
+    return any(matches(label, globs) for label in labels)
+
+
+def _labels_given(news: News, issue: Issue) -> tuple[str, ...]:
+    if news.what is Happening.LABELLED:
+        return (news.label,)
+    return issue.labels if news.what is Happening.OPENED else ()
+
+
+def _take_up(errand: IssueErrand, issue: Issue, news: News) -> None:
+    if not errand.vouched_for or (news.can_write and news.actor == issue.author):
+        errand.issue = issue
+
+
+def _stop(errand: IssueErrand, reason: str) -> None:
+    errand.end_job(State.CANCELLED, reason)
+    errand.vouched_for = True
+    if errand.said and not errand.pull:
+        errand.say(words.comment(errand, f"Regreen has stopped work on this: {reason}."))
+
+
+def _tell_of_pull(errand: IssueErrand, pull: PullRequest) -> None:
+    errand.say(words.comment(errand, f"{link('The pull request', pull.url)} {_OF_THE_PULL[pull.state]}"))

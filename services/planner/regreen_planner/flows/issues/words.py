@@ -1,0 +1,82 @@
+"""What is written on the issue, in the commit and in the pull request."""
+
+import re
+from collections.abc import Sequence
+
+from regreen_config.flows import Flow
+from regreen_events.plans import Describe, Proof
+from regreen_planner.editing.conversing import headline
+from regreen_planner.flows.issues.record import Doubt, IssueErrand, Mend, Place
+from regreen_planner.markup import block, bullets, code, link, one_line, paragraphs, plain, some
+from regreen_planner.sections import before_and_after
+
+DOUBTS = {
+    "intended": "the behaviour looks intended",
+    "decision": "a fix needs a design decision",
+    "unclear": "the report does not say enough to test it",
+}
+
+
+def comment(errand: IssueErrand, *standing: str | None) -> str:
+    places = [_place(errand, place) for place in errand.places]
+    where = f"**Where to look** (at {code(errand.located_at[:10])}):\n{bullets(places)}" if places else None
+    return paragraphs(where, *standing)
+
+
+def _place(errand: IssueErrand, place: Place) -> str:
+    """With no source text: whoever may read the issue may not be allowed to read the code."""
+    root, found = re.subn(r"/(?:issues|work_items)/\d+$", "", errand.url)
+    url = f"{root}/blob/{errand.located_at}/{place.path}" + (f"#L{place.line}" if place.line else "")
+    label = code(f"{place.path}:{place.line}" if place.line else place.path)
+    is_linkable = found and not set(place.path) & set("#?%")
+    return f"{link(label, url) if is_linkable else label}: {place.why} {code(place.named) if place.named else ''}".strip()
+
+
+def how_to_ask(errand: IssueErrand, what: str) -> str | None:
+    labels = [label for label in errand.policy.issues.start_labels if not set(label) & set("*?[")]
+    ways = [f"the label {code(label)}" for label in labels[:1]]
+    ways += ["`/regreen fix`"] if Flow.COMMANDS in errand.policy.flows else []
+    return f"A maintainer can {what} with {' or '.join(ways)}." if ways else None
+
+
+def waiting(errand: IssueErrand) -> str:
+    if errand.goes >= errand.policy.attempts:
+        return "That was the last attempt, so it is a person's from here."
+    return "Regreen waits, and picks this up again when a maintainer answers here."
+
+
+def doubt(move: Doubt) -> str:
+    return f"The model's reason: {plain(move.why)}"
+
+
+def commit_message(errand: IssueErrand, mend: Mend, proof: Proof) -> str:
+    facts = [
+        f"Root cause: {one_line(mend.cause)}",
+        f"Change: {headline(mend)} (written by a model)",
+        f"Check: {one_line(proof.after.check.command)} (failed with the new test alone, passes with the fix)",
+    ]
+    links = f"Issue: {one_line(errand.url)}\nIncident: {errand.id}"
+    return paragraphs(f"[Bot] Fix: {headline(mend)}", "\n".join(facts), links) + "\n"
+
+
+def description(
+    errand: IssueErrand, mend: Mend, proof: Proof, tests: Sequence[str], changed: Sequence[str], output: str, others: str
+) -> Describe:
+    title, reported = headline(mend), errand.issue.title if errand.issue else errand.title
+    body = paragraphs(
+        f"For {link(f'issue {errand.thread.number}', errand.url)}: {code(reported)}",
+        "**Proven:** the new test failed without the fix and passed with it. A model wrote both, so this is a draft: "
+        "see that the test asks for the behaviour that you want.",
+        "### Reproduction",
+        f"With the new test in {some(list(tests))} and no other change:",
+        block(output[:4000]),
+        "### Cause",
+        f"As the model sees it: {plain(mend.cause)}",
+        "### Fix",
+        f"{plain(title[:1].upper() + title[1:])}: {some(list(changed))}",
+        "### Verification",
+        "Each run is from a clean tree, in Regreen's sandbox.",
+        f"- {before_and_after(proof)}\n{others}".strip(),
+        f"Close this and it is not opened again. Push to its branch and it is yours. Incident {code(errand.id)}.",
+    )
+    return Describe(title=f"[Auto-Fix] {title[:1].upper()}{title[1:]}", body=body, draft=True)
