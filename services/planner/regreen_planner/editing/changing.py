@@ -8,7 +8,7 @@ from regreen_events.flows.feedback import FeedbackWorkDue
 from regreen_events.flows.issues import IssueWorkDue
 from regreen_events.incidents import State
 from regreen_events.later import Later
-from regreen_events.plans import Result, Telling
+from regreen_events.plans import Mending, Push, Result, RunCheck
 from regreen_planner.editing.conversing import NoEdits
 from regreen_planner.editing.jobs import Changing
 from regreen_planner.editing.worker import Worker
@@ -21,6 +21,7 @@ from regreen_store.transaction import Transaction
 
 C = TypeVar("C", bound=Changing)
 WorkDue = IssueWorkDue | FeedbackWorkDue
+_OF_A_JOB = Mending | RunCheck | Push
 
 
 class ChangingDesk(Desk[C]):
@@ -55,7 +56,7 @@ class ChangingDesk(Desk[C]):
     def advance(self, transaction: Transaction, errand: C) -> None:
         sent, awaited = int(errand.plan is not None), errand.job.awaited if errand.job else None
         errand.orders[sent:] = [
-            order for order in errand.orders[sent:] if order == awaited or isinstance(order.steps[0], Telling)
+            order for order in errand.orders[sent:] if order == awaited or not isinstance(order.steps[0], _OF_A_JOB)
         ]
         super().advance(transaction, errand)
 

@@ -11,6 +11,7 @@ from regreen_events.checks import CheckRun
 from regreen_events.plans import hollowness
 from regreen_logs.diagnosis import Cause, UnreadableLog
 from regreen_logs.fingerprint import fingerprint
+from regreen_logs.team_rules import TeamRule
 from regreen_planner.markup import bullets, code, one_line, plain
 from regreen_tools.diagnose import diagnose
 
@@ -26,7 +27,8 @@ class Logs:
             return ()
         if run.log not in self._causes:
             try:
-                self._causes[run.log] = diagnose(io.BytesIO(self.read(run.log)), rules=self.rules).causes
+                rules = [TeamRule(**rule.model_dump()) for rule in self.rules]
+                self._causes[run.log] = diagnose(io.BytesIO(self.read(run.log)), rules=rules).causes
             except UnreadableLog:
                 self._causes[run.log] = ()
         return self._causes[run.log]

@@ -11,6 +11,7 @@ from regreen_events.plans import Result
 from regreen_events.steering import Cancel, Retry, Steering
 from regreen_events.threads import Happening, Issue, News
 from regreen_planner.editing.changing import ChangingDesk
+from regreen_planner.flows.commands.parsing import commands_in
 from regreen_planner.flows.issues import words
 from regreen_planner.flows.issues.record import IssueErrand, IssueJob, Stage
 from regreen_planner.flows.issues.worker import IssueWorker
@@ -80,7 +81,7 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
 
     def _heard(self, news: News, issue: Issue, turn: Turn, known: IssueErrand) -> None:
         remark = news.remark
-        is_answer = remark is not None and not (remark.by_bot or remark.body.lstrip().startswith("/regreen"))
+        is_answer = remark is not None and not (remark.by_bot or commands_in(remark.body))
         if news.what is Happening.EDITED and news.can_write:
             with self.on_news(news, turn) as (_, errand):
                 errand.issue = issue

@@ -20,11 +20,15 @@ TOO_COMMON = 3
 """A name or a message in more places than this points at none of them."""
 
 _PYTHON_FRAME = re.compile(r'File "([^"\n]+)", line (\d{1,7}).*\n[ \t]+(?!File ")(\S.*)')
-_ERROR = re.compile(r"(?m)(?:\b\w*(?:Error|Exception|Warning)|\b(?i:error|panic|fatal|warning)|错误|报错|异常)[:\uff1a][ \t]*(\S.*)")
+_ERROR = re.compile(
+    r"(?m)(?:\b\w*(?:Error|Exception|Warning)|\b(?i:error|panic|fatal|warning)|错误|报错|异常)[:\uff1a][ \t]*(\S.*)"
+)
 _QUOTED = re.compile(r'"([^"\n]{4,200})"|`([^`\n]{4,200})`|[“「]([^”」\n]{4,200})[”」]')
 _FILLED_IN = re.compile(r"""'[^']*'|"[^"]*"|\S*[\d/\\]\S*|[:\uff1a]\s*""", re.ASCII)
 _SPAN = re.compile(r"(?<!`)`([\w.:#]{3,80})(?:\([^`\n]*\))?`")
-_CODE_LIKE = re.compile(r"\b(?:[A-Za-z_]\w{2,60}(?=\()|\w*[a-z]_[a-z]\w*|[A-Za-z][a-z]+(?:[A-Z][a-z0-9]+)+)\b", re.ASCII)
+_CODE_LIKE = re.compile(
+    r"\b(?:[A-Za-z_]\w{2,60}(?=\()|\w*[a-z]_[a-z]\w*|[A-Za-z][a-z]+(?:[A-Z][a-z0-9]+)+)\b", re.ASCII
+)
 
 
 def locate(report: str, desk: Desk) -> list[Place]:
@@ -54,7 +58,9 @@ def _cited(report: str, desk: Desk) -> Iterator[Place]:
         if same := [number for number, text in enumerate(lines, 1) if text == frames.get((path, line))]:
             _, line = min((abs(number - line), number) for number in same)
         is_there = 0 < line <= len(lines)
-        yield Place(path=path, line=line if is_there else 0, why="the report points here" if is_there else "the report names it")
+        yield Place(
+            path=path, line=line if is_there else 0, why="the report points here" if is_there else "the report names it"
+        )
 
 
 def _own(printed: str, desk: Desk) -> str | None:
@@ -82,7 +88,9 @@ def _messages(report: str, desk: Desk) -> Iterator[Place]:
 
 def _fixed_parts(message: str) -> Iterator[str]:
     """What a program would have as a literal: the message less the values in it, and then its first or last words."""
-    parts = sorted((part.strip(" .,`\"'。\0") for part in _FILLED_IN.split(message.replace("\0", ""))), key=len, reverse=True)
+    parts = sorted(
+        (part.strip(" .,`\"'。\0") for part in _FILLED_IN.split(message.replace("\0", ""))), key=len, reverse=True
+    )
     words = parts[0].split()
     ends = [" ".join(words[:3]), " ".join(words[-3:])] if len(words) > 3 else []
     yield from (part for part in [*parts[:2], *ends] if len(part.encode()) >= 10)

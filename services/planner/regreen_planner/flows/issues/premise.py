@@ -18,7 +18,8 @@ _NOT_RUN = re.compile(
     r"|ERROR (?:collecting|at setup of)|Test suite failed to run"
 )
 _RAISED = re.compile(
-    r"(?m)^(?:E +|\s*)(?:[\w$]+[.:]+)*(?P<name>[A-Z]\w*(?:Error|Exception)|panic)(?: \[\w+\])?(?::[ \t]*(?P<message>.*)|$)"
+    r"(?m)^(?:E +|\s*)(?:[\w$]+[.:]+)*(?P<name>[A-Z]\w*(?:Error|Exception)"
+    r"|panic)(?: \[\w+\])?(?::[ \t]*(?P<message>.*)|$)"
 )
 _THROWN = re.compile(r"(?:[\w$]+[.:]+)*(?P<name>[A-Z]\w+)(?: \[\w+\])?(?::[ \t]*(?P<message>.*)|$)")
 _ASSERTS = re.compile(r"(?i)assert|expect|comparison|^Failed$|^Failure")
@@ -52,7 +53,11 @@ def why_it_shows_nothing(run: CheckRun, causes: Sequence[Cause], new_names: set[
         raised += _RAISED.finditer(evidence)
     for found in raised:
         name, message = found["name"], found["message"] or ""
-        if not (_ASSERTS.search(name) or (name == "Error" and _COMPARES.search(message)) or _is_reported(name, message, report)):
+        if not (
+            _ASSERTS.search(name)
+            or (name == "Error" and _COMPARES.search(message))
+            or _is_reported(name, message, report)
+        ):
             return f"it fails with an error that the issue does not report: {one_line(found[0], 200)}"
     return None if findings or raised or _COMPARES.search(evidence) else "the output shows no failed assertion"
 

@@ -20,9 +20,10 @@ TEST: Prompt[NewTest | Doubt] = Prompt(
     "issue test/1",
     f"""\
 Somebody reports a bug in a repository. The report may be wrong. Write one test of its claim, and fix nothing yet.
-Add a new test function, in the style of the repository's tests and where its test command finds it. The test does what \
-the report describes and asserts what the reporter expects, so it fails if the claim is true and passes if it is not. \
-It must fail by an assertion or with the reported error. Change no existing test and no other code.
+Add a new test function, in the style of the repository's tests and where its test command finds it. \
+The test does what the report describes and asserts what the reporter expects, \
+so it fails if the claim is true and passes if it is not. It must fail by an assertion or with the reported error. \
+Change no existing test and no other code.
 {_DATA}
 
 Reply with JSON that holds one `move`:

@@ -29,7 +29,9 @@ def _place(errand: IssueErrand, place: Place) -> str:
     url = f"{root}/blob/{errand.located_at}/{place.path}" + (f"#L{place.line}" if place.line else "")
     label = code(f"{place.path}:{place.line}" if place.line else place.path)
     is_linkable = found and not set(place.path) & set("#?%")
-    return f"{link(label, url) if is_linkable else label}: {place.why} {code(place.named) if place.named else ''}".strip()
+    return (
+        f"{link(label, url) if is_linkable else label}: {place.why} {code(place.named) if place.named else ''}".strip()
+    )
 
 
 def how_to_ask(errand: IssueErrand, what: str) -> str | None:
@@ -60,7 +62,13 @@ def commit_message(errand: IssueErrand, mend: Mend, proof: Proof) -> str:
 
 
 def description(
-    errand: IssueErrand, mend: Mend, proof: Proof, tests: Sequence[str], changed: Sequence[str], output: str, others: str
+    errand: IssueErrand,
+    mend: Mend,
+    proof: Proof,
+    tests: Sequence[str],
+    changed: Sequence[str],
+    output: str,
+    others: str,
 ) -> Describe:
     title, reported = headline(mend), errand.issue.title if errand.issue else errand.title
     body = paragraphs(

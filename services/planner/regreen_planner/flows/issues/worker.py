@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from os.path import commonprefix
-from posixpath import basename, splitext
+from posixpath import basename, commonpath, splitext
 
 from regreen_checks.text_edits import BadEdit, edited
 from regreen_events.checks import Check, CheckRun
@@ -19,6 +18,7 @@ from regreen_planner.editing.conversing import Task, steps_for
 from regreen_planner.editing.desk import Desk
 from regreen_planner.editing.prompts import Edits
 from regreen_planner.editing.worker import NO_MODEL, Worker, occasion, refusal_of
+from regreen_planner.flows.commands.parsing import commands_in
 from regreen_planner.flows.issues import prompts, words
 from regreen_planner.flows.issues.locating import locate
 from regreen_planner.flows.issues.premise import new_test_names, why_it_shows_nothing
@@ -111,7 +111,10 @@ class IssueWorker(Worker):
         move: NewTest | Doubt | None = job.test
         if not (move and _applies(move, desk)):
             job.mend = None
-            windows = [*desk.windows(self._places, 3), *desk.windows([(path, 0) for path in self._nearby_tests(desk)], 2)]
+            windows = [
+                *desk.windows(self._places, 3),
+                *desk.windows([(path, 0) for path in self._nearby_tests(desk)], 2),
+            ]
             parts = [*windows, self._layout(desk), f"The tests are run by:\n{block(commands)}", *self._told]
             move = self.ask(Task(prompts.TEST, "\n\n".join(parts), desk, _only_tests))
         if isinstance(move, Doubt):
@@ -149,7 +152,10 @@ class IssueWorker(Worker):
             names = new_test_names(self.desk().files, self.desk(result.patch).files, _paths(test))
             if why := why_it_shows_nothing(failed, self.logs.causes(failed), names, self._all_that_is_reported):
                 return why, failed
-        elif all(one.after.tests is not None and one.after.tests <= (one.before.tests or 0) for one in compare(self.logs, self.job.before, runs)):
+        elif all(
+            one.after.tests is not None and one.after.tests <= (one.before.tests or 0)
+            for one in compare(self.logs, self.job.before, runs)
+        ):
             return "the test command did not run the new test", None
         # The fix may not touch the test, so the test's own style must be right by now.
         for one in compare(self.logs, self.job.before, result.runs):
@@ -192,14 +198,24 @@ class IssueWorker(Worker):
                 self._ask_for_fix(proof.before)
             elif clash := self._clash(proof.before, proof.after):
                 broken = f"The model's fix makes the new test pass, and this one fail: {code(clash)}"
-                self._wait("an existing test expects the present behaviour, so it may be intended", broken, self._shown(job.test_patch))
+                self._wait(
+                    "an existing test expects the present behaviour, so it may be intended",
+                    broken,
+                    self._shown(job.test_patch),
+                )
             else:
                 self.give_up(f"the model found no fix; with its last try, {why}")
             return
         errand.patch, checked = result.patch, told(others, job.suites)
         if bar := self.bar_to_pushing(result):
             proven = "**Reproduced and fixed:** the new test fails without this fix and passes with it."
-            self._end(State.REPORTED, f"the fix is proven, and {bar}", f"{proven} {sentence(bar)}", checked, self._shown(result.patch))
+            self._end(
+                State.REPORTED,
+                f"the fix is proven, and {bar}",
+                f"{proven} {sentence(bar)}",
+                checked,
+                self._shown(result.patch),
+            )
             return
         job.stage = Stage.PUSHING
         errand.settle(State.PROPOSING, "the new test failed before the fix and passed after it")
@@ -210,13 +226,22 @@ class IssueWorker(Worker):
             targets=(proof.after.check,),
         )
         output = self.logs.evidence(proof.before)
-        errand.run(job, push, words.description(errand, mend, proof, _paths(job.test), changed, output, checked), patch=result.patch)
+        errand.run(
+            job,
+            push,
+            words.description(errand, mend, proof, _paths(job.test), changed, output, checked),
+            patch=result.patch,
+        )
 
     def _clash(self, before: CheckRun, after: CheckRun) -> str | None:
         """A test that fails in the new one's place."""
         known, left = self.logs.complaints(before), self.logs.complaints(after)
         is_of_tests = all(one.test for cause in self.logs.causes(after) for one in cause.findings)
-        return self.logs.first_beyond(after, known) if is_of_tests and after.tests == before.tests and not known & left else None
+        return (
+            self.logs.first_beyond(after, known)
+            if is_of_tests and after.tests == before.tests and not known & left
+            else None
+        )
 
     def _announce(self) -> None:
         draft = link("A draft pull request", self.errand.pull.url if self.errand.pull else "")
@@ -234,7 +259,7 @@ class IssueWorker(Worker):
 
     @cached_property
     def _answers(self) -> list[str]:
-        said = [remark.body for remark in self.maintainers_remarks() if not remark.body.lstrip().startswith("/regreen")]
+        said = [remark.body for remark in self.maintainers_remarks() if not commands_in(remark.body)]
         return [*filter(str.strip, said), *self.errand.hints]
 
     @property
@@ -255,10 +280,14 @@ class IssueWorker(Worker):
         stems = [splitext(basename(path))[0] for path in own]
 
         def nearness(path: str) -> tuple[bool, bool, int]:
-            shared = max((len(commonprefix([path, other])) for other in own), default=0)
+            shared = max((len(commonpath([path, other])) for other in own), default=0)
             return any(stem in basename(path) for stem in stems), bool(TEST_FILE.search(basename(path))), shared
 
-        return sorted((path for path in desk.files.paths() if TEST_FILE.search(path) and path not in own), key=nearness, reverse=True)
+        return sorted(
+            (path for path in desk.files.paths() if TEST_FILE.search(path) and path not in own),
+            key=nearness,
+            reverse=True,
+        )
 
     def _layout(self, desk: Desk) -> str:
         """With no place to start from, the model needs names to ask for."""
