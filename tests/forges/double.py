@@ -4,12 +4,12 @@ import itertools
 import subprocess
 import tempfile
 from abc import abstractmethod
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tests.forges.forge import Forge
-from tests.forges.records import BOT, PERSON, READER, STRANGER, Comment, Issue, Job, Pull, Run, now
+from tests.forges.double_threads import ThreadKeeper
+from tests.forges.records import BOT, PERSON, READER, REVIEWER, STRANGER, Job, Pull, Run, now
 from tests.forges.repository import Repository, git, git_environment
 from tests.forges.server import Reply, Server
 
@@ -25,13 +25,15 @@ class Project:
     archived: bool = False
     protected: set = field(default_factory=set)
     labels: list = field(default_factory=list)
+    milestones: list = field(default_factory=list)
+    dispatches: list = field(default_factory=list)
     pulls: list = field(default_factory=list)
     issues: list = field(default_factory=list)
     runs: list = field(default_factory=list)
     known_refs: dict = field(default_factory=dict)
 
 
-class Double(Forge):
+class Double(ThreadKeeper):
     """A context manager. `server.requests` and `server.fail_next` show and disturb its traffic."""
 
     read_token = "double-read-token"
@@ -70,10 +72,6 @@ class Double(Forge):
         """Emit the webhooks for it, with `self.hooks.emit`."""
 
     @abstractmethod
-    def announce_pull(self, project, pull, action):
-        """`action` is `opened`, `updated` or `closed`; a merged one is closed too."""
-
-    @abstractmethod
     def announce_run(self, project, run):
         """Called when it is queued, with the status `pending`, and when it has ended or begun to wait."""
 
@@ -86,7 +84,8 @@ class Double(Forge):
         return len(project.pulls) + len(project.issues) + 1
 
     def account(self, token):
-        return {self.read_token: READER, self.write_token: BOT}.get(token)
+        people = {self.token_of(person): person for person in (PERSON, REVIEWER, STRANGER)}
+        return ({self.read_token: READER, self.write_token: BOT} | people).get(token)
 
     def git_access(self, token, project):
         """`write`, `read` or None."""
@@ -100,17 +99,14 @@ class Double(Forge):
         self._follow_head(project, pull, "opened")
         return pull
 
-    def add_issue(self, project, **fields):
-        project.issues.append(Issue(number=self.next_number(project, Issue), **fields))
-        return project.issues[-1]
-
-    def add_comment(self, thread, author, body):
-        thread.comments.append(Comment(next(self.ids), author, body))
-        return thread.comments[-1]
-
-    def end_pull(self, project, pull, state="closed"):
-        pull.state = state
-        self.announce_pull(project, pull, "closed")
+    def merge_pull(self, project, pull):
+        """Gives None if it conflicts with its base."""
+        pull.merge_commit = project.git.merge(pull.base, pull.commit, f"Merge {pull.branch}", self.actor)
+        if pull.merge_commit:
+            project.git.set_ref(f"refs/heads/{pull.base}", pull.merge_commit)
+            self.set_state(project, pull, "merged")
+            self.notice_pushes(project)
+        return pull.merge_commit
 
     def queue_run(self, project, branch, commit, **fields):
         commands = self.jobs_at(project, fields.get("tested") or commit)
@@ -153,18 +149,18 @@ class Double(Forge):
         for target in self.projects.values():
             for pull in target.pulls:
                 if pull.state == "open" and (pull.fork or target.path) == project.path:
-                    self._follow_head(target, pull, "updated")
+                    self._follow_head(target, pull, "pushed")
 
     def _follow_head(self, project, pull, action):
         source = self.projects[pull.fork] if pull.fork else project
         commit = source.git.refs("refs/heads/").get(pull.branch)
         if commit is None:
-            self.end_pull(project, pull)
+            self.set_state(project, pull, "closed")
         if commit in (None, pull.commit):
             return
         pull.commit = commit
         git(project.git.folder, "fetch", source.git.folder, f"+{commit}:{self.pull_ref.format(pull.number)}")
-        self.announce_pull(project, pull, action)
+        self.announce(project, pull, action)
         merge = {}
         if self.tests_merges:
             base = project.git.resolve(pull.base)
@@ -184,16 +180,11 @@ class Double(Forge):
             return Reply(403, b"Write access to repository not granted.\n", {"Content-Type": "text/plain"})
         reply = project.git.serve(request, rest)
         if pushing:
+            self.actor = self.account(request.basic_auth[1])
             self.notice_pushes(project)
         return reply
 
     # The driver
-
-    @contextmanager
-    def acting(self, path):
-        with self.server.lock:
-            yield self.projects[path]
-        self.hooks.wait()
 
     def repository(self, path):
         return self.projects[path].git
@@ -201,49 +192,38 @@ class Double(Forge):
     def protect(self, path, branch):
         self.projects[path].protected.add(branch)
 
-    def open_pull_request(self, path, branch, base="main", title="A change"):
-        with self.acting(path) as project:
-            return self.add_pull(project, title=title, branch=branch, base=base).number
+    def open_pull_request(self, path, branch, base="main", title="A change", body="", draft=False, by=PERSON):
+        with self.acting(path, by) as project:
+            fields = {"title": title, "body": body, "draft": draft, "author": by}
+            return self.add_pull(project, branch=branch, base=base, **fields).number
 
     def open_fork_pull_request(self, path, branch, files):
-        with self.acting(path) as project:
-            fork_path = f"{STRANGER}/{path.rpartition('/')[2]}"
-            fork = self.projects.get(fork_path) or self._create(fork_path, project.jobs)
+        with self.acting(path, STRANGER) as project:
+            fork = self.projects.get(_fork_of(path)) or self._create(_fork_of(path), project.jobs)
             git(fork.git.folder, "fetch", project.git.folder, "+main:main")
             fork.git.set_ref(f"refs/heads/{branch}", fork.git.commit("main", files, "Change", STRANGER))
-            fields = {"title": "A change", "author": STRANGER, "branch": branch, "base": "main", "fork": fork_path}
+            fields = {"title": "A change", "author": STRANGER, "branch": branch, "base": "main", "fork": fork.path}
             return self.add_pull(project, **fields).number
 
+    def push_to_fork(self, path, branch, files):
+        with self.acting(path, STRANGER) as project:
+            fork = self.projects[_fork_of(path)]
+            commit = fork.git.commit(branch, files, "Change", STRANGER)
+            fork.git.set_ref(f"refs/heads/{branch}", commit)
+            for pull in project.pulls:
+                if (pull.state, pull.fork) == ("open", fork.path):
+                    self._follow_head(project, pull, "pushed")
+            return commit
+
     def merge(self, path, number):
-        with self.acting(path) as project:
-            pull = numbered(project.pulls, number)
+        with self.acting_on(path, number) as (project, pull):
             assert pull.state == "open", f"it is {pull.state}"
-            pull.merge_commit = project.git.merge(pull.base, pull.commit, f"Merge {pull.branch}", PERSON)
-            assert pull.merge_commit, "it conflicts with its base"
-            project.git.set_ref(f"refs/heads/{pull.base}", pull.merge_commit)
-            self.end_pull(project, pull, "merged")
-            self.notice_pushes(project)
+            assert self.merge_pull(project, pull), "it conflicts with its base"
             return pull.merge_commit
 
-    def close(self, path, number):
-        with self.acting(path) as project:
-            self.end_pull(project, numbered(project.pulls, number))
-
-    def open_issue(self, path, title, body=""):
-        with self.acting(path) as project:
-            return self.add_issue(project, title=title, body=body).number
-
-    def comment(self, path, number, body, issue=False):
-        with self.acting(path) as project:
-            self.add_comment(numbered(project.issues if issue else project.pulls, number), PERSON, body)
-
-    def pull_requests(self, path):
+    def dispatches(self, path):
         with self.server.lock:
-            return list(self.projects[path].pulls)
-
-    def issues(self, path):
-        with self.server.lock:
-            return list(self.projects[path].issues)
+            return list(self.projects[path].dispatches)
 
     def runs(self, path):
         with self.server.lock:
@@ -290,11 +270,8 @@ class Double(Forge):
             self.notice_pushes(project)
 
 
-def numbered(threads, number):
-    for thread in threads:
-        if thread.number == number:
-            return thread
-    raise Reply(404, {"message": "Not Found"})
+def _fork_of(path):
+    return f"{STRANGER}/{path.rpartition('/')[2]}"
 
 
 def _execute(job, repository, commit):

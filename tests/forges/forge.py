@@ -6,7 +6,7 @@ When one of its methods returns, the webhooks that it caused have been answered.
 from abc import ABC, abstractmethod
 
 from tests.forges.hooks import Hooks
-from tests.forges.records import OWNER, PERSON
+from tests.forges.records import OWNER, PERSON, REVIEWER
 
 
 class Forge(ABC):
@@ -83,7 +83,7 @@ class Forge(ABC):
     # Pull requests and issues
 
     @abstractmethod
-    def open_pull_request(self, path, branch, base="main", title="A change"):
+    def open_pull_request(self, path, branch, base="main", title="A change", body="", draft=False, by=PERSON):
         """Gives its number."""
 
     @abstractmethod
@@ -91,19 +91,58 @@ class Forge(ABC):
         """A stranger forks, commits `files` to `branch` there, and proposes that for `main`. Gives the number."""
 
     @abstractmethod
+    def push_to_fork(self, path, branch, files):
+        """The stranger adds a commit to their pull request. Gives the commit."""
+
+    @abstractmethod
+    def mark_ready(self, path, number): ...
+
+    @abstractmethod
     def merge(self, path, number):
         """Gives the merge commit."""
 
-    @abstractmethod
-    def close(self, path, number): ...
+    # These are on a pull request, unless `issue` is set: GitLab numbers the two separately.
 
     @abstractmethod
-    def open_issue(self, path, title, body=""):
-        """Gives its number."""
+    def close(self, path, number, issue=False, by=PERSON): ...
 
     @abstractmethod
-    def comment(self, path, number, body, issue=False):
-        """On a pull request, unless `issue` is set: GitLab numbers the two separately."""
+    def reopen(self, path, number, issue=False, by=PERSON): ...
+
+    @abstractmethod
+    def edit(self, path, number, title=None, body=None, issue=False, by=PERSON): ...
+
+    @abstractmethod
+    def label(self, path, number, *names, issue=False, by=PERSON):
+        """Creates those that the repository lacks."""
+
+    @abstractmethod
+    def comment(self, path, number, body, issue=False, by=PERSON):
+        """Gives its id."""
+
+    @abstractmethod
+    def edit_comment(self, path, number, comment_id, body, issue=False): ...
+
+    @abstractmethod
+    def review(self, path, number, body="", lines=(), verdict="comment", by=REVIEWER):
+        """`lines` are (file, line, text). `verdict` is `comment`, `approve` or `changes`."""
+
+    @abstractmethod
+    def line_remarks(self, path, number):
+        """With their replies, oldest first."""
+
+    @abstractmethod
+    def open_issue(self, path, title, body="", by=PERSON, labels=()):
+        """Gives its number. Gitea drops the labels of someone who cannot write."""
+
+    @abstractmethod
+    def add_labels(self, path, *names): ...
+
+    @abstractmethod
+    def add_milestone(self, path, title): ...
+
+    @abstractmethod
+    def token_of(self, person): ...
 
     @abstractmethod
     def pull_requests(self, path):
@@ -122,6 +161,10 @@ class Forge(ABC):
     @abstractmethod
     def runs(self, path):
         """Every attempt, oldest first. Each push queues a run, and so does each new head of a pull request."""
+
+    @abstractmethod
+    def dispatches(self, path):
+        """Oldest first. On GitHub and Gitea the workflow's file must be there: see `workflows.dispatchable`."""
 
     @abstractmethod
     def run_ci(self, path):

@@ -12,6 +12,7 @@ STRANGER = "mallory"
 BOT = "regreen-bot"
 READER = "regreen-reader"
 """The read-only token's account."""
+WRITERS = (PERSON, REVIEWER, BOT)
 
 
 def now():
@@ -23,6 +24,34 @@ class Comment:
     id: int
     author: str
     body: str
+    path: str | None = None
+    line: int | None = None
+    """With `path`, where a remark on a line is."""
+    reply_to: int | None = None
+    review: int | None = None
+    resolved: bool = False
+    internal: bool = False
+    at: datetime = field(default_factory=now, compare=False)
+    edited_at: datetime | None = field(default=None, compare=False)
+
+
+@dataclass
+class Review:
+    id: int
+    author: str
+    body: str
+    verdict: str
+    """`comment`, `approve` or `changes`."""
+    at: datetime = field(default_factory=now)
+
+
+@dataclass
+class Dispatch:
+    """A workflow that was started through the API. GitLab has only one, which has no name."""
+
+    workflow: str | None
+    branch: str
+    inputs: dict
 
 
 @dataclass(kw_only=True)
@@ -35,6 +64,13 @@ class Issue:
     """`open` or `closed`, and for a pull request `merged`."""
     labels: list = field(default_factory=list)
     comments: list = field(default_factory=list)
+    assignees: list = field(default_factory=list)
+    milestone: str | None = None
+    duplicate_of: int | None = None
+    """Only the doubles keep it. Gitea has the label `duplicate`."""
+    confidential: bool = False
+    opened_at: datetime = field(default_factory=now, compare=False)
+    changed_at: datetime = field(default_factory=now, compare=False)
 
 
 @dataclass(kw_only=True)
@@ -48,6 +84,8 @@ class Pull(Issue):
     fork: str | None = None
     """The path of the fork that `branch` is in."""
     merge_commit: str | None = None
+    reviews: list = field(default_factory=list)
+    line_remarks: list = field(default_factory=list)
 
 
 @dataclass

@@ -7,6 +7,12 @@ import yaml
 UPLOAD = {"uses": "actions/upload-artifact@v4", "if": "always()"}
 
 
+def dispatchable(*inputs):
+    """A workflow that only a person or the API starts."""
+    on = {"workflow_dispatch": {"inputs": {name: {"type": "string"} for name in inputs}}}
+    return yaml.safe_dump({"on": on, "jobs": {"work": {"runs-on": "ubuntu-latest", "steps": [{"run": "true"}]}}})
+
+
 def write_workflow(jobs):
     defined = {}
     for name, command in jobs.items():

@@ -43,19 +43,23 @@ class Forges:
         mirror.require(run.commit, run.merged_with, ref=run.pull_request.ref if run.pull_request else None)
         return mirror
 
-    def default_files(self, repo: Repo) -> Files | None:
+    def default_head(self, repo: Repo) -> Revision | None:
         host = self.host(repo)
-        default = host.branch(repo.path, host.default_branch(repo.path))
-        if default is None:
+        name = host.default_branch(repo.path)
+        branch = host.branch(repo.path, name)
+        return branch and Revision(repo=repo, branch=name, commit=branch.commit)
+
+    def default_files(self, repo: Repo, default: Revision | None = None) -> Files | None:
+        if (default := default or self.default_head(repo)) is None:
             return None
         mirror = self.mirror(repo)
         mirror.require(default.commit)
         return mirror.files(default.commit)
 
-    def policy(self, repo: Repo) -> Policy:
+    def policy(self, repo: Repo, default: Revision | None = None) -> Policy:
         """Read from the default branch, so that no pull request can change the rules for itself."""
         granted = self.settings.policy_for(repo.key)
-        files = self.default_files(repo)
+        files = self.default_files(repo, default)
         narrowed = granted.narrowed_by(files.read(POLICY_FILE) if files else None)
         # Whoever runs `heal` has asked for a fix, whatever the file allows a server.
         asked_for = {"mode", "attempts", "reruns"} if repo.is_local else set()

@@ -143,6 +143,13 @@ def token_header(name: str, token: SecretStr | None, prefix: str = "") -> Creden
     return lambda: {name: prefix + token.get_secret_value()} if token else {}
 
 
+def personal(token: str) -> SecretStr:
+    """A token that somebody has handed us, to find out whose it is."""
+    if not token or not token.isascii() or not token.isprintable() or " " in token:
+        raise Refused("That is not a token", 401)
+    return SecretStr(token)
+
+
 def read_at_most(chunks: Iterable[bytes], limit: int) -> bytes | None:
     """None as soon as there is more than `limit`."""
     body = bytearray()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from regreen_events.forge import Repo, RunRef
+from regreen_events.threads import Happening, Thread
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,24 @@ class RunEnded:
 class PullEnded:
     repo: Repo
     number: int
+    by: str | None = field(default=None, compare=False)
+    """Who ended it, if this is the delivery that tells of the end."""
+
+
+@dataclass(frozen=True)
+class Touch:
+    what: Happening
+    remark: str | None = None
+    """None where the delivery does not name it."""
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Touched:
+    repo: Repo
+    thread: Thread
+    actor: str
+    touches: tuple[Touch, ...]
 
 
 @dataclass(frozen=True)
@@ -41,7 +60,7 @@ class Unused:
     repo: Repo | None = None
 
 
-Notice = RunEnded | PullEnded | Pushed | Unused
+Notice = RunEnded | PullEnded | Touched | Pushed | Unused
 
 
 class Webhook(Protocol):

@@ -30,9 +30,6 @@ class CodeHost(Protocol):
 
     def pull_request(self, path: str, number: int) -> PullRequest: ...
 
-    def remarks(self, path: str, number: int) -> list[str]:
-        """The comments on a pull request, oldest first, less those that the host marks as a machine's."""
-
     def pull_requests_from(self, path: str, branch: str) -> list[PullRequest]:
         """Those in any state whose head is this repository's own `branch`, newest first."""
 

@@ -1,11 +1,23 @@
 """What a read-only token can learn of issues, reviews and people. Text is not yet redacted."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol, runtime_checkable
 
 from regreen_events.forge import Job, PullRequest
 from regreen_events.threads import Issue, Remark, Thread
+
+MARK = "<!-- regreen:"
+"""How every comment and issue of ours begins. A reader knows them by it, since the writer may be another account."""
+DUPLICATE = "duplicate"
+"""The label that stands for the reason of a closing, on a host that keeps none."""
+
+
+@dataclass(frozen=True)
+class OpenPull:
+    pull: PullRequest
+    opened_at: datetime
 
 
 @runtime_checkable
@@ -17,7 +29,7 @@ class Talk(Protocol):
     def issues(self, path: str, changed_since: datetime | None = None) -> Iterator[Issue]:
         """In any state, newest first, and no pull requests."""
 
-    def open_pull_requests(self, path: str, changed_since: datetime) -> Iterator[PullRequest]: ...
+    def open_pull_requests(self, path: str, changed_since: datetime) -> Iterator[OpenPull]: ...
 
     def conversation(self, thread: Thread) -> list[Remark]:
         """Every comment, review and remark on a line, oldest first, less the host's own notes."""
@@ -27,7 +39,8 @@ class Talk(Protocol):
     def checks(self, path: str, commit: str) -> list[Job]:
         """The latest state of each check that any CI has reported for the commit."""
 
-    def can_write(self, path: str, login: str) -> bool: ...
+    def can_write(self, path: str, login: str) -> bool:
+        """Raises Refused if our token may not ask."""
 
     def owner_of(self, token: str) -> str:
         """The login of the person whose token this is. Raises Refused if it is nobody's."""

@@ -63,10 +63,14 @@ class HostWriter(Proposer, Protocol):
 class Steward(Protocol):
     """What a maintainer's chores and approvals need of a code host."""
 
+    def account(self) -> str:
+        """The login that we write as."""
+
     def remove_labels(self, thread: Thread, labels: Sequence[str]) -> None:
         """One that is not there is no error."""
 
-    def assign(self, path: str, number: int, logins: Sequence[str]) -> None: ...
+    def assign(self, path: str, number: int, logins: Sequence[str]) -> None:
+        """Keeps who is assigned, and leaves out whoever cannot be."""
 
     def set_milestone(self, path: str, number: int, title: str) -> None:
         """Raises Refused if the repository has no open milestone of this title."""
@@ -77,7 +81,7 @@ class Steward(Protocol):
         """In the discussion of a remark on a line."""
 
     def merge(self, path: str, number: int, commit: str) -> None:
-        """Raises Refused unless `commit` is the head and the host's own rules allow it."""
+        """Raises Refused unless `commit` is the head and the host's own rules allow it. It may be merged already."""
 
     def start_workflow(self, path: str, workflow: str, branch: str, inputs: Mapping[str, str]) -> None:
         """`workflow` is its file's name. GitLab has one pipeline, which gets `inputs` as variables."""

@@ -1,4 +1,4 @@
-"""On `poll.due`: look for runs, merges, reverts and deletions whose webhook never came."""
+"""On `poll.due`: look for runs, merges, reverts, deletions and talk whose webhook never came."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,15 +9,18 @@ from sqlalchemy.orm import Session
 
 from regreen_collector.enrolment import enrolled_at
 from regreen_collector.pulls import revertible
+from regreen_collector.sightings import hint_key
+from regreen_collector.thread_polling import missed_hints
 from regreen_events.catalog import BranchMoved, Event, PollDue, PullEnded, RunEnded
 from regreen_events.forge import PullState, Repo, RunRef
 from regreen_providers.errors import ProviderError, RateLimited
 from regreen_providers.forges import Forges
+from regreen_providers.talk import Talk
 from regreen_store.dispatch import Turn
 from regreen_store.retention import expire
 from regreen_store.runs import red_incidents
-from regreen_store.tables import PullRow, RepositoryRow, RunRow, now
-from regreen_store.tidying import tidy
+from regreen_store.tables import OnceRow, PullRow, RepositoryRow, RunRow, now
+from regreen_store.tidying import HANDLED_EVENTS, tidy
 from regreen_store.transaction import Transaction
 
 # A run can show in a list some time after it has ended, and clocks differ.
@@ -84,6 +87,11 @@ class Poller:
             last_look = known.polled_at if known else began - timedelta(seconds=self.forges.settings.poll_seconds)
             since = max(last_look - OVERLAP, enrolled_at(session, repo))
         ended, problems = self._ended_runs(repo, since)
+        try:
+            self._poll_threads(repo, turn)
+        except ProviderError as error:
+            with turn.transaction() as transaction:
+                transaction.skip(repo.key, "poll of issues and pull requests", f"{error}; the next poll will catch up")
         with turn.finish() as transaction:
             for ref in ended:
                 if transaction.session.get(RunRow, ref.key) is None:
@@ -97,6 +105,26 @@ class Poller:
                 transaction.skip(repo.key, "poll", f"{problem}; the next poll will catch up")
             transaction.lock(f"poll:{repo.key}")
             transaction.session.merge(RepositoryRow(key=repo.key, polled_at=last_look if problems else began))
+
+    def _poll_threads(self, repo: Repo, turn: Turn) -> None:
+        """With a time of its own, so that what was said while no flow was on is never acted on."""
+        host, began, mark = self.forges.host(repo), now(), f"threads polled:{repo.key}"
+        with turn.store.reading() as session:
+            known, enrolled = session.get(OnceRow, mark), enrolled_at(session, repo)
+        if not (self.forges.settings.policy_for(repo.key).flows and isinstance(host, Talk)):
+            if known:
+                with turn.transaction() as transaction:
+                    transaction.never_happened(mark)
+            return
+        last_look = known.at if known else began - timedelta(seconds=self.forges.settings.poll_seconds)
+        # Further back than handled events are kept, a command would be carried out twice.
+        since = max(last_look - OVERLAP, enrolled, began - HANDLED_EVENTS + timedelta(days=1))
+        hints = list(missed_hints(host, turn.store, repo, since.replace(microsecond=0)))
+        with turn.transaction() as transaction:
+            for hint in hints:
+                transaction.emit(hint, key=hint_key(hint, began.isoformat()))
+            transaction.lock(f"poll:{repo.key}")
+            transaction.session.merge(OnceRow(key=mark, at=began))
 
     def _ended_runs(self, repo: Repo, since: datetime) -> tuple[list[RunRef], list[ProviderError]]:
         ended: list[RunRef] = []

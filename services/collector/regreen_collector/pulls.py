@@ -8,8 +8,10 @@ from sqlalchemy import Select, select
 
 from regreen_events.catalog import BranchGone, BranchMoved, PullClosed, PullEnded, PullMerged, PullReverted
 from regreen_events.forge import BRANCH_PREFIX, PullState, Repo
+from regreen_events.threads import Thread, ThreadKind
 from regreen_providers.errors import NotFound
 from regreen_providers.forges import Forges
+from regreen_providers.talk import Talk
 from regreen_repo.mirror import Commit
 from regreen_store.dispatch import Turn
 from regreen_store.runs import red_incidents
@@ -39,8 +41,10 @@ class PullCollector:
         if pull.state is not PullState.OPEN:
             news = PullMerged if pull.state is PullState.MERGED else PullClosed
             turned_down = news is PullClosed and pull.branch.startswith(BRANCH_PREFIX)
-            said = host.remarks(event.repo.path, pull.number) if turned_down else []
-            remark = next((text for text in reversed(said) if not text.startswith("<!--")), "")
+            thread = Thread(event.repo.path, ThreadKind.PULL_REQUEST, pull.number)
+            said = host.conversation(thread) if turned_down and isinstance(host, Talk) else []
+            words = [each.body for each in said if each.body and not (each.by_bot or each.body.startswith("<!--"))]
+            remark = words[-1] if words else ""
             pull, remark = pull.redacted(turn.store.redact), turn.store.redact(remark)[:MAX_REMARK]
             # Forges close a pull request whose base is deleted, which is nobody's judgement of the fix.
             orphaned = turned_down and self._is_gone(event.repo, pull.base, turn)

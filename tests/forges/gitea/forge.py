@@ -1,23 +1,24 @@
 """The driver for a real Gitea. Its webhooks pass through a relay, which lets us wait for them and hold them."""
 
 import json
+import sqlite3
 import tempfile
-import time
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import httpx
 
-from tests.forges.forge import Forge
+from tests.forges.gitea.people import People, wait_until
 from tests.forges.gitea.runner import Runner
 from tests.forges.gitea.server import PASSWORD, READ_SCOPES, WRITE_SCOPES, Account, gitea_server
 from tests.forges.hooks import Hook
-from tests.forges.records import BOT, OWNER, PERSON, READER, STRANGER, Comment, Issue, Job, Pull, Run
+from tests.forges.records import BOT, OWNER, PERSON, READER, STRANGER, Comment, Dispatch, Issue, Job, Pull, Run
 from tests.forges.repository import Repository, git
 from tests.forges.server import Server
 from tests.forges.workflows import write_workflow
 
-EVENTS = ["push", "pull_request", "pull_request_sync", "workflow_run", "workflow_job"]
+EVENTS = ["push", "workflow_run", "workflow_job", "issues", "issue_label", "issue_comment", "pull_request"]
+EVENTS += ["pull_request_sync", "pull_request_label", "pull_request_comment", "pull_request_review"]
 STATUSES = {"success": "passed", "failure": "failed", "cancelled": "cancelled", "skipped": "skipped"}
 
 
@@ -36,7 +37,7 @@ def real_gitea():
             forge.hooks.close()
 
 
-class Gitea(Forge):
+class Gitea(People):
     host = ci = "gitea"
     can_rerun = False
     webhook_secret = "gitea-webhook-secret"
@@ -47,7 +48,7 @@ class Gitea(Forge):
         self.api = Account(url, PERSON)
         self.read_token = Account(url, READER).new_token("regreen", READ_SCOPES)
         self.write_token = Account(url, BOT).new_token("regreen", WRITE_SCOPES)
-        self._runners, self._events = {}, []
+        self._runners, self.events = {}, []
         relay.add("POST", "/", self._receive)
 
     def settings(self, write):
@@ -65,8 +66,9 @@ class Gitea(Forge):
     def protect(self, path, branch):
         self.api("POST", f"/repos/{path}/branch_protections", {"rule_name": branch, "enable_push": True})
 
-    def open_pull_request(self, path, branch, base="main", title="A change"):
-        return self._propose(self.api, path, {"head": branch, "base": base, "title": title})
+    def open_pull_request(self, path, branch, base="main", title="A change", body="", draft=False, by=PERSON):
+        text = {"title": f"WIP: {title}" if draft else title, "body": body}
+        return self._propose(self.account(by), path, {"head": branch, "base": base, **text})
 
     def open_fork_pull_request(self, path, branch, files):
         stranger = Account(self.url, STRANGER)
@@ -75,6 +77,14 @@ class Gitea(Forge):
         commit = repository.commit("main", files, "Change", STRANGER)
         git(repository.folder, "push", self._git_url(fork, STRANGER), f"+{commit}:refs/heads/{branch}")
         return self._propose(stranger, path, {"head": f"{STRANGER}:{branch}", "base": "main", "title": "A change"})
+
+    def push_to_fork(self, path, branch, files):
+        fork, repository = f"{STRANGER}/{path.partition('/')[2]}", self.repository(path)
+        [pull] = [p for p in self.pull_requests(path) if (p.fork, p.branch, p.state) == (fork, branch, "open")]
+        commit = repository.commit(pull.commit, files, "Change", STRANGER)
+        with self.announced(path, "synchronized", pull.number):
+            git(repository.folder, "push", self._git_url(fork, STRANGER), f"{commit}:refs/heads/{branch}")
+        return commit
 
     def merge(self, path, number):
         def merged():
@@ -86,21 +96,21 @@ class Gitea(Forge):
                 return False
             return True
 
-        _wait_until(merged, "the check for conflicts")
+        wait_until(merged, "the check for conflicts")
         pull = self.api("GET", f"/repos/{path}/pulls/{number}")
         self._await_event(path, action="closed", number=number)
         self._await_push(path, f"refs/heads/{pull['base']['ref']}", pull["merge_commit_sha"])
         return pull["merge_commit_sha"]
 
-    def close(self, path, number):
-        self.api("PATCH", f"/repos/{path}/pulls/{number}", {"state": "closed"})
-        self._await_event(path, action="closed", number=number)
-
-    def open_issue(self, path, title, body=""):
-        return self.api("POST", f"/repos/{path}/issues", {"title": title, "body": body})["number"]
-
-    def comment(self, path, number, body, issue=False):
-        self.api("POST", f"/repos/{path}/issues/{number}/comments", {"body": body})
+    def dispatches(self, path):
+        # The API does not tell a run's inputs.
+        asked = "select workflow_id, ref, event_payload from action_run where id = ?"
+        started = [run["id"] for run in self._raw_runs(path) if run["event"] == "workflow_dispatch"]
+        with closing(sqlite3.connect(f"file:{self._folder}/server/gitea.db?mode=ro", uri=True)) as database:
+            rows = [database.execute(asked, [run]).fetchone() for run in started]
+        return [
+            Dispatch(file, ref.split("/", 2)[2], json.loads(event).get("inputs") or {}) for file, ref, event in rows
+        ]
 
     def pull_requests(self, path):
         # The list leaves out the teams that were asked for a review.
@@ -155,7 +165,7 @@ class Gitea(Forge):
         while self._runners[path].run_next(self.repository(path)):
             pass
         for run in pending:
-            _wait_until(lambda run=run: self._has_announced_end(run), f"the end of run {run}")
+            wait_until(lambda run=run: self._has_announced_end(run), f"the end of run {run}")
         self.hooks.wait()
         return [run for run in self.runs(path) if run.id in pending]
 
@@ -168,7 +178,11 @@ class Gitea(Forge):
         self._runners[path] = Runner(self.url, token)
 
     def _publish(self, path, ref, commit):
-        git(self._folder / "mirrors" / path, "push", self._git_url(path), f"{commit}:{ref}")
+        with ExitStack() as pulls:
+            for pull in [] if ref == "refs/heads/main" else self.api.all(f"/repos/{path}/pulls", state="open"):
+                if (pull["head"]["repo"]["full_name"], f"refs/heads/{pull['head']['label']}") == (path, ref):
+                    pulls.enter_context(self.announced(path, "synchronized", pull["number"]))
+            git(self._folder / "mirrors" / path, "push", self._git_url(path), f"{commit}:{ref}")
         self._await_push(path, ref, commit)
 
     def _git_url(self, path, user=PERSON):
@@ -186,6 +200,8 @@ class Gitea(Forge):
             "title": thread["title"].removeprefix("WIP: "),
             "author": thread["user"]["login"],
             "labels": [label["name"] for label in thread["labels"]],
+            "assignees": [user["login"] for user in thread["assignees"] or []],
+            "milestone": thread["milestone"] and thread["milestone"]["title"],
             "comments": [Comment(each["id"], each["user"]["login"], each["body"]) for each in comments],
         }
 
@@ -195,16 +211,16 @@ class Gitea(Forge):
     def _receive(self, request):
         headers = {name: value for name, value in request.headers.items() if name.startswith(("x-", "content-type"))}
         self.hooks.emit(Hook("gitea", headers, request.body))
-        self._events.append(json.loads(request.body))
+        self.events.append(json.loads(request.body))
 
     def _has_announced_end(self, run):
-        return any(e.get("action") == "completed" and e.get("workflow_run", {}).get("id") == run for e in self._events)
+        return any(e.get("action") == "completed" and e.get("workflow_run", {}).get("id") == run for e in self.events)
 
     def _await_event(self, path, **fields):
         def arrived():
-            return any(e["repository"]["full_name"] == path and fields.items() <= e.items() for e in self._events)
+            return any(e["repository"]["full_name"] == path and fields.items() <= e.items() for e in self.events)
 
-        _wait_until(arrived, f"a webhook with {fields}")
+        wait_until(arrived, f"a webhook with {fields}")
         self.hooks.wait()
 
     def _await_push(self, path, ref, commit):
@@ -221,15 +237,8 @@ class Gitea(Forge):
             return any(run["head_sha"] == commit and run["path"].endswith(f"@{ref}") for run in self._raw_runs(path))
 
         if not queued() and self.read_file(path, commit, ".gitea/workflows/ci.yml"):
-            _wait_until(queued, f"a run for {ref}")
+            wait_until(queued, f"a run for {ref}")
 
 
 def _status(run_or_job):
     return STATUSES.get(run_or_job.get("conclusion"), "waiting" if run_or_job["status"] == "waiting" else "pending")
-
-
-def _wait_until(condition, what):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, f"Gitea: gave up waiting for {what}"
-        time.sleep(0.05)

@@ -10,12 +10,12 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tests.forges.github.documents import TIMES, each, stamp
-from tests.forges.records import BOT, OWNER, READER, now
+from tests.forges.records import BOT, OWNER, PERSON, READER, REVIEWER, STRANGER, now
 from tests.forges.server import Reply, route
 
 APP_ID = "4242"
 APP_LOGIN = "regreen[bot]"
-SUBJECTS = "actions checks contents issues metadata pull_requests"
+SUBJECTS = "actions checks contents issues metadata pull_requests statuses"
 
 
 def refusal(status, message, *details):
@@ -43,21 +43,25 @@ class Access:
         self.grants = {
             double.read_token: Grant(READER, each(SUBJECTS, "read")),
             double.write_token: Grant(BOT, each(SUBJECTS, "write")),
+            double.token_of(PERSON): Grant(PERSON, each(SUBJECTS, "write")),
+            double.token_of(REVIEWER): Grant(REVIEWER, each(SUBJECTS, "write")),
+            double.token_of(STRANGER): Grant(STRANGER, each(SUBJECTS, "read")),
         }
         self.app_permissions = each("actions contents issues pull_requests", "write") | {"metadata": "read"}
         self.token_lifetime = timedelta(hours=1)
 
     def grant(self, request):
         if grant := self.grants.get(request.headers.get("authorization", "").removeprefix("Bearer ")):
+            self._double.actor = grant.login
             return grant
         raise refusal(401, "Bad credentials")
 
-    def project(self, request, owner, repo, subject):
+    def project(self, request, owner, repo, subject, only_reads=False):
         project, grant = self._double.projects.get(f"{owner}/{repo}"), self.grant(request)
         level = project and grant.level(project, subject)
         if level is None:
             raise refusal(404, "Not Found")
-        if level == "none" or (level == "read" and request.method != "GET"):
+        if level == "none" or (level == "read" and request.method != "GET" and not only_reads):
             raise refusal(403, "Resource not accessible by personal access token")
         return project
 

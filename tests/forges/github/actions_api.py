@@ -30,6 +30,7 @@ class Actions(Handlers):
     def runs(self, request, **where):
         project = self.project(request, subject="actions", **where)
         latest = sorted({run.id: run for run in project.runs}.values(), key=lambda run: -run.id)
+        latest = [run for run in latest if request.query.get("head_sha") in (None, run.commit)]
         return self.listing(request, latest, lambda run: self.documents.run(project, run), "workflow_runs")
 
     @route("GET", "/actions/runs/{run_id:int}")

@@ -101,14 +101,64 @@ class Documents:
     def comment(self, project, comment):
         where = f"repos/{project.path}/issues/comments/{comment.id}"
         fields = {"user": self.user(comment.author), "body": comment.body}
-        return self.resource(comment.id, where, "issue") | TIMES | fields
+        fields |= {"created_at": stamp(comment.at), "updated_at": stamp(comment.edited_at or comment.at)}
+        return (
+            self.resource(comment.id, where, "issue") | fields | self._post(where) | {"performed_via_github_app": None}
+        )
+
+    def line_remark(self, project, pull, remark):
+        url = f"{self.api}/repos/{project.path}/pulls/{pull.number}"
+        return {
+            **self.comment(project, remark),
+            **each("commit_id original_commit_id", pull.commit),
+            **each("line original_line position original_position", remark.line),
+            **each("start_line original_start_line start_side", None),
+            **({"in_reply_to_id": remark.reply_to} if remark.reply_to else {}),
+            "_links": each("self html pull_request", {"href": url}),
+            "diff_hunk": "@@ -1 +1 @@",
+            "path": remark.path,
+            "side": "RIGHT",
+            "pull_request_review_id": remark.review,
+            "pull_request_url": url,
+        }
+
+    def review(self, project, pull, review):
+        document = self.resource(review.id, f"repos/{project.path}/pulls/{pull.number}", "pull_request")
+        return document | {
+            "_links": each("html pull_request", {"href": document["url"]}),
+            "user": self.user(review.author),
+            "body": review.body,
+            "state": {"comment": "COMMENTED", "approve": "APPROVED", "changes": "CHANGES_REQUESTED"}[review.verdict],
+            "commit_id": pull.commit,
+            "submitted_at": stamp(review.at),
+            "author_association": "MEMBER",
+        }
+
+    def milestone(self, project, title):
+        number = project.milestones.index(title) + 1
+        return {
+            **self.resource(number_for(title), f"repos/{project.path}/milestones/{number}", "labels"),
+            **TIMES,
+            **each("closed_issues open_issues", 0),
+            **each("description due_on closed_at", None),
+            "creator": self.user(PERSON),
+            "number": number,
+            "state": "open",
+            "title": title,
+        }
+
+    def check_run(self, project, run, job):
+        output = each("title summary text", None) | {"annotations_count": 0, "annotations_url": self.api}
+        blanks = each("details_url external_id check_suite app", None)
+        return self.job(project, run, job) | blanks | {"output": output, "pull_requests": []}
 
     def issue(self, project, thread):
         where = f"repos/{project.path}/issues/{thread.number}"
         document = self.resource(number_for(where), where, "comments events labels repository") | TIMES
         if isinstance(thread, Pull):
             document["pull_request"] = each("url html_url diff_url patch_url", document["url"])
-        return document | self._thread(project, thread)
+        reason = None if thread.state == "open" else "duplicate" if thread.duplicate_of else "completed"
+        return document | self._thread(project, thread) | {"state_reason": reason}
 
     def pull(self, project, pull):
         where = f"repos/{project.path}/pulls/{pull.number}"
@@ -132,7 +182,7 @@ class Documents:
             "merge_commit_sha": pull.merge_commit or trial_merge,
             "mergeable_state": "unknown",
             "maintainer_can_modify": False,
-            "author_association": "CONTRIBUTOR",
+            **{name: [] for name in ("requested_reviewers", "requested_teams")},
         }
 
     def run(self, project, run):
@@ -201,7 +251,12 @@ class Documents:
 
     def _thread(self, project, thread):
         return {
-            **each("assignee milestone", None),
+            **self._post(f"repos/{project.path}/issues/{thread.number}"),
+            **each("assignee active_lock_reason", None),
+            "assignees": [self.user(login) for login in thread.assignees],
+            "milestone": thread.milestone and self.milestone(project, thread.milestone),
+            "created_at": stamp(thread.opened_at),
+            "updated_at": stamp(thread.changed_at),
             "number": thread.number,
             "title": thread.title,
             "body": thread.body or None,
@@ -212,6 +267,13 @@ class Documents:
             "comments": len(thread.comments),
             "labels": [self.label(project, name) for name in thread.labels],
         }
+
+    def _post(self, where):
+        reactions = each("total_count +1 -1 laugh confused heart hooray eyes rocket", 0) | {
+            "url": f"{self.api}/{where}"
+        }
+        # Even of a stranger, since it says nothing about access.
+        return {"author_association": "MEMBER", "reactions": reactions}
 
     def _end(self, project, branch, commit):
         owner = project.path.partition("/")[0]

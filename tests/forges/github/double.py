@@ -11,11 +11,14 @@ from tests.forges.github.actions_api import Actions, Store
 from tests.forges.github.api import Code
 from tests.forges.github.documents import WORKFLOW, Documents
 from tests.forges.github.logs import job_log
+from tests.forges.github.reviews_api import Reviews
 from tests.forges.github.threads_api import Threads
 from tests.forges.hooks import Hook
-from tests.forges.records import PERSON
+from tests.forges.records import PERSON, Pull
 from tests.forges.server import Server
 from tests.forges.workflows import read_workflow, write_workflow
+
+ACTIONS = {"pushed": "synchronize", "ready": "ready_for_review", "drafted": "converted_to_draft"}
 
 
 class GitHubDouble(Double):
@@ -32,7 +35,7 @@ class GitHubDouble(Double):
         self.store_server = self.cleanup.enter_context(Server(tls=tls))
         self.store = Store(self.store_server)
         self.server.mount(self.access, "/api/v3")
-        for handlers in (Code, Actions, Threads):
+        for handlers in (Code, Actions, Threads, Reviews):
             self.server.mount(handlers(self), "/api/v3/repos/{owner}/{repo}")
         self.server.add("POST", "/api/graphql", Threads(self).graphql)
 
@@ -53,6 +56,9 @@ class GitHubDouble(Double):
         text = project.git.read_file(commit, WORKFLOW)
         return read_workflow(text) if text else {}
 
+    def account(self, token):
+        return self.access.grants[token].login
+
     def git_access(self, token, project):
         grant = self.access.grants.get(token)
         level = grant and grant.level(project, "contents")
@@ -68,15 +74,29 @@ class GitHubDouble(Double):
         origin = {"base_ref": None, "compare": self.server.url, "pusher": {"name": PERSON}}
         self._send("push", project, ref=ref, **flags, **commits, **origin)
 
-    def announce_pull(self, project, pull, action):
-        if action != "closed":
-            self.base_commits[project.path, pull.number] = project.git.resolve(pull.base)
-        fields = {"action": action}
-        if action == "updated":
-            fields = {"action": "synchronize", "before": NO_COMMIT, "after": pull.commit}
-        self._send(
-            "pull_request", project, **fields, number=pull.number, pull_request=self.documents.pull(project, pull)
-        )
+    def announce_thread(self, project, thread, action, detail):
+        is_pull, documents = isinstance(thread, Pull), self.documents
+        if is_pull and action in ("opened", "pushed"):
+            self.base_commits[project.path, thread.number] = project.git.resolve(thread.base)
+        as_issue = {"issue": documents.issue(project, thread)}
+        as_pull = {"pull_request": documents.pull(project, thread)} if is_pull else None
+        event, subject = ("pull_request", as_pull | {"number": thread.number}) if is_pull else ("issues", as_issue)
+        if action in ("commented", "recommented"):
+            fields = {"action": "created"} if action == "commented" else {"action": "edited", "changes": {}}
+            if detail.path:
+                remark = documents.line_remark(project, thread, detail)
+                self._send("pull_request_review_comment", project, **fields, comment=remark, **as_pull)
+            else:
+                self._send("issue_comment", project, **fields, comment=documents.comment(project, detail), **as_issue)
+        elif action == "reviewed":
+            review = documents.review(project, thread, detail)
+            self._send("pull_request_review", project, action="submitted", review=review, **as_pull)
+        elif action != "labelled":
+            fields = {"before": NO_COMMIT, "after": thread.commit} if action == "pushed" else {}
+            fields |= {"changes": {name: {"from": old} for name, old in detail.items()}} if detail else {}
+            self._send(event, project, action=ACTIONS.get(action, action), **fields, **subject)
+        for name in detail if action == "labelled" else thread.labels if action == "opened" else []:
+            self._send(event, project, action="labeled", label=documents.label(project, name), **subject)
 
     def announce_run(self, project, run):
         action = "requested" if run.status == "pending" else "completed"
@@ -87,7 +107,7 @@ class GitHubDouble(Double):
         self._send("workflow_run", project, action=action, **documents)
 
     def _send(self, event, project, **fields):
-        context = {"repository": self.documents.repository(project), "sender": self.documents.user(PERSON)}
+        context = {"repository": self.documents.repository(project), "sender": self.documents.user(self.actor)}
         payload = json.dumps(fields | context)
         body = (urlencode({"payload": payload}) if self.sends_forms else payload).encode()
         headers = {

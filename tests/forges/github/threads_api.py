@@ -4,7 +4,9 @@ import re
 
 from tests.forges.github.access import refusal
 from tests.forges.github.api import Handlers, found
-from tests.forges.records import OWNER, PERSON, REVIEWER, TEAM, Pull
+from tests.forges.github.documents import stamp
+from tests.forges.github.reviews_api import discussions
+from tests.forges.records import OWNER, PERSON, REVIEWER, TEAM, WRITERS
 from tests.forges.server import Reply, route
 
 NO_DRAFTS = "Draft pull requests are not supported in this repository."
@@ -20,6 +22,8 @@ class Threads(Handlers):
             if request.query.get("head") in (None, f"{(pull.fork or project.path).partition('/')[0]}:{pull.branch}")
             and request.query.get("base") in (None, pull.base)
         ]
+        if request.query.get("sort") == "updated":
+            pulls.sort(key=lambda pull: pull.changed_at, reverse=True)
         return self.listing(request, pulls, lambda pull: self.documents.pull(project, pull))
 
     @route("POST", "/pulls")
@@ -60,6 +64,7 @@ class Threads(Handlers):
         project = self.project(request, subject="issues", **where)
         threads = _in_state(request, project.issues + project.pulls)
         threads = [thread for thread in threads if request.query.get("creator") in (None, thread.author)]
+        threads = [thread for thread in threads if stamp(thread.changed_at) >= request.query.get("since", "")]
         return self.listing(request, threads, lambda thread: self.documents.issue(project, thread))
 
     @route("POST", "/issues")
@@ -78,9 +83,30 @@ class Threads(Handlers):
     @route("POST", "/issues/{number:int}/labels")
     def add_labels(self, request, **where):
         project, thread = self._thread(request, **where)
-        for labels in (project.labels, thread.labels):
-            labels += [name for name in dict.fromkeys(request.json["labels"]) if name not in labels]
+        self.double.apply_labels(project, thread, request.json["labels"])
         return [self.documents.label(project, name) for name in thread.labels]
+
+    @route("DELETE", "/issues/{number:int}/labels/{name}")
+    def remove_label(self, request, name, **where):
+        project, thread = self._thread(request, **where)
+        thread.labels.remove(found(label for label in thread.labels if label == name))
+        return [self.documents.label(project, name) for name in thread.labels]
+
+    @route("GET", "/labels")
+    def labels(self, request, **where):
+        project = self.project(request, subject="issues", **where)
+        return self.listing(request, project.labels, lambda name: self.documents.label(project, name))
+
+    @route("GET", "/milestones")
+    def milestones(self, request, **where):
+        project = self.project(request, subject="issues", **where)
+        return self.listing(request, project.milestones, lambda title: self.documents.milestone(project, title))
+
+    @route("POST", "/issues/{number:int}/assignees")
+    def assign(self, request, **where):
+        project, thread = self._thread(request, **where)
+        thread.assignees += [who for who in request.json["assignees"] if who in set(WRITERS) - set(thread.assignees)]
+        return Reply(201, self.documents.issue(project, thread))
 
     @route("GET", "/issues/{number:int}/comments")
     def comments(self, request, **where):
@@ -90,24 +116,30 @@ class Threads(Handlers):
     @route("POST", "/issues/{number:int}/comments")
     def add_comment(self, request, **where):
         project, thread = self._thread(request, **where)
-        comment = self.double.add_comment(thread, self._login(request), _text(request)["body"])
+        comment = self.double.add_comment(project, thread, _text(request)["body"])
         return Reply(201, self.documents.comment(project, comment))
 
     @route("PATCH", "/issues/comments/{comment_id:int}")
     def edit_comment(self, request, comment_id, **where):
         project = self.project(request, subject="issues", **where)
-        comment = found(c for thread in project.issues + project.pulls for c in thread.comments if c.id == comment_id)
-        comment.body = _text(request)["body"]
+        thread, comment = found(
+            (t, c) for t in project.issues + project.pulls for c in t.comments if c.id == comment_id
+        )
+        self.double.change_comment(project, thread, comment, _text(request)["body"])
         return self.documents.comment(project, comment)
 
     def graphql(self, request):
+        if "reviewThreads" in request.json["query"]:
+            asked = request.json["variables"]
+            project = self.project(request, asked["owner"], asked["name"], "pull_requests", only_reads=True)
+            return discussions(found(pull for pull in project.pulls if pull.number == asked["number"]), asked["after"])
         _, owner, repo, _, number = request.json["variables"]["id"].split("/")
         project = self.project(request, owner, repo, "pull_requests")
         mutation = re.search(r"(\w+)\(input: \{pullRequestId: \$id\}\)", request.json["query"])[1]
         draft = {"convertPullRequestToDraft": True, "markPullRequestReadyForReview": False}[mutation]
         if draft and not self.double.has_drafts:
             return {"data": {mutation: None}, "errors": [{"type": "UNPROCESSABLE", "message": NO_DRAFTS}]}
-        found(pull for pull in project.pulls if pull.number == int(number)).draft = draft
+        self.double.set_draft(project, found(pull for pull in project.pulls if pull.number == int(number)), draft)
         return {"data": {mutation: {"clientMutationId": None}}}
 
     def _login(self, request):
@@ -121,10 +153,13 @@ class Threads(Handlers):
         state = request.json.get("state", thread.state)
         if thread.state == "merged" != state:
             raise _invalid("The state cannot be changed. The pull request has been merged.")
-        vars(thread).update(_text(request))
-        if isinstance(thread, Pull) and (thread.state, state) == ("open", "closed"):
-            self.double.end_pull(project, thread)
-        thread.state = state
+        self.double.set_text(project, thread, **_text(request))
+        if number := request.json.get("milestone"):
+            thread.milestone = project.milestones[number - 1]
+        if request.json.get("state_reason") == "duplicate" and thread.state != state:
+            numbers = {self.documents.issue(project, issue)["id"]: issue.number for issue in project.issues}
+            thread.duplicate_of = numbers[request.json["duplicate_issue_id"]]
+        self.double.set_state(project, thread, state)
 
 
 def _invalid(detail):

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from tests.forges.records import BOT, PERSON, READER, REVIEWER, STRANGER
+from tests.forges.records import BOT, PERSON, READER, REVIEWER, STRANGER, Comment
 
 USERS = {name: number for number, name in enumerate([PERSON, REVIEWER, STRANGER, BOT, READER], 11)}
 STATUSES = {"passed": "success", "cancelled": "canceled", "waiting": "manual"}
+VERDICTS = {"approve": "approved this merge request", "changes": "requested changes"}
 SOURCES = {
     "tag": "push",
     "pull_request": "merge_request_event",
@@ -68,6 +69,12 @@ class Documents:
             "state": "opened" if issue.state == "open" else issue.state,
             "author": user(issue.author),
             "labels": issue.labels,
+            "assignees": [user(name) for name in issue.assignees],
+            "milestone": issue.milestone and self.milestone(project, issue.milestone),
+            "confidential": issue.confidential,
+            "created_at": api_time(issue.opened_at),
+            "updated_at": api_time(issue.changed_at),
+            "_links": {"closed_as_duplicate_of": issue.duplicate_of and self.web_url(project, str(issue.duplicate_of))},
             "web_url": self.web_url(project, f"{kind}/{issue.number}"),
         }
 
@@ -86,7 +93,30 @@ class Documents:
         }
 
     def note(self, comment):
-        return {"id": comment.id, "body": comment.body, "author": user(comment.author), "system": False}
+        place = {"new_path": comment.path, "old_path": comment.path, "new_line": comment.line, "old_line": None}
+        return {
+            "id": comment.id,
+            "body": comment.body,
+            "author": user(comment.author),
+            "system": False,
+            "internal": comment.internal,
+            "created_at": api_time(comment.at),
+            "updated_at": api_time(comment.edited_at or comment.at),
+            "resolvable": bool(comment.path),
+        } | ({"position": place, "resolved": comment.resolved} if comment.path else {})
+
+    def notes(self, thread):
+        """Oldest first, each with the id of its discussion."""
+        # What an account does to a thread shows as a note by that account.
+        system = [Comment(1, thread.author, "changed the description", at=thread.opened_at)]
+        for review in getattr(thread, "reviews", []):
+            if words := VERDICTS.get(review.verdict):
+                system.append(Comment(review.id, review.author, words, at=review.at))
+        notes = sorted(system + thread.comments + getattr(thread, "line_remarks", []), key=lambda note: note.id)
+        return [(f"d{note.reply_to or note.id}", self.note(note) | {"system": note in system}) for note in notes]
+
+    def milestone(self, project, title):
+        return {"id": project.milestones.index(title) + 1, "title": title, "state": "active"}
 
     def pipeline(self, project, run):
         ref = run.branch

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import yaml
 
-from tests.forges.double import Double
-from tests.forges.gitlab.documents import Bridge, Documents, hook_time
+from tests.forges.double import NO_COMMIT, Double
+from tests.forges.gitlab.documents import Bridge, Documents, hook_time, user
 from tests.forges.gitlab.logs import job_log
 from tests.forges.gitlab.pipelines_api import Pipelines
 from tests.forges.gitlab.projects_api import Projects
@@ -20,6 +20,7 @@ from tests.forges.hooks import Hook
 from tests.forges.records import Job, Pull, Run, now
 
 DEFINITION = ".gitlab-ci.yml"
+ACTIONS = {"opened": "open", "reopened": "reopen", "closed": "close", "reviewed": "approved"}
 
 
 class GitLabDouble(Double):
@@ -118,10 +119,28 @@ class GitLabDouble(Double):
         event, kind = ("Tag Push Hook", "tag_push") if ref.startswith("refs/tags/") else ("Push Hook", "push")
         self._send(event, project, object_kind=kind, event_name=kind, ref=ref, before=before, after=after)
 
-    def announce_pull(self, project, pull, action):
-        word = "merge" if pull.state == "merged" else {"opened": "open", "updated": "update", "closed": "close"}[action]
-        attributes = self.documents.merge_request(project, pull) | {"action": word, "updated_at": hook_time(now())}
-        self._send("Merge Request Hook", project, object_kind="merge_request", object_attributes=attributes)
+    def add_review(self, project, pull, body, verdict):
+        """Its text is an ordinary note."""
+        if body:
+            self.add_comment(project, pull, body)
+        return super().add_review(project, pull, "", verdict)
+
+    def announce_thread(self, project, thread, action, detail):
+        is_pull = isinstance(thread, Pull)
+        kind = "merge_request" if is_pull else "issue"
+        subject = getattr(self.documents, kind)(project, thread) | {"updated_at": hook_time(now())}
+        fields = {"user": user(self.actor), "changes": _changes(thread, subject, action, detail)}
+        if action in ("commented", "recommented"):
+            note = {"id": detail.id, "note": detail.body, "system": False, "internal": detail.internal}
+            note["action"] = "create" if action == "commented" else "update"
+            self._send("Note Hook", project, object_kind="note", object_attributes=note, **{kind: subject}, **fields)
+        elif action != "reviewed" or detail.verdict == "approve":
+            subject["action"] = (
+                "merge" if thread.state == "merged" and action == "closed" else ACTIONS.get(action, "update")
+            )
+            subject |= {"oldrev": NO_COMMIT} if action == "pushed" else {}
+            event = "Merge Request Hook" if is_pull else "Issue Hook"
+            self._send(event, project, object_kind=kind, object_attributes=subject, **fields)
 
     def announce_run(self, project, run):
         pipeline = self.documents.pipeline(project, run)
@@ -149,3 +168,21 @@ class GitLabDouble(Double):
         else:
             headers["x-gitlab-token"] = self.webhook_secret
         self.hooks.emit(Hook("gitlab", headers, body))
+
+
+def _changes(thread, subject, action, detail):
+    if action in ("opened", "labelled"):
+        labels = [{"title": name} for name in thread.labels]
+        return {"labels": {"previous": labels[: -len(detail or labels)], "current": labels}} if labels else {}
+    if action in ("ready", "drafted"):
+        before = f"Draft: {thread.title}" if action == "ready" else thread.title
+        return {"title": {"previous": before, "current": subject["title"]}}
+    if action == "edited":
+        prefix = subject["title"].removesuffix(thread.title)
+        changes = (
+            {"title": {"previous": prefix + detail["title"], "current": subject["title"]}} if "title" in detail else {}
+        )
+        return changes | (
+            {"description": {"previous": detail["body"], "current": thread.body}} if "body" in detail else {}
+        )
+    return {}

@@ -1,7 +1,9 @@
 """Accounts, projects and their code."""
 
+import re
+
 from tests.forges.gitlab.documents import USERS, user
-from tests.forges.records import BOT, OWNER, PERSON, READER, REVIEWER, STRANGER, TEAM
+from tests.forges.records import BOT, OWNER, PERSON, READER, REVIEWER, STRANGER, TEAM, Dispatch
 from tests.forges.repository import git
 from tests.forges.server import Reply, route
 
@@ -23,6 +25,7 @@ class Handlers:
             raise Reply(401, {"message": "401 Unauthorized"})
         if request.method != "GET" and account == READER:
             raise Reply(403, {"error": "insufficient_scope", "scope": "api"})
+        self.double.actor = account
         return account
 
     def project(self, request, name):
@@ -53,6 +56,49 @@ class Projects(Handlers):
         if name not in GROUPS:
             raise missing("Group")
         return self.page(request, (user(each) | {"access_level": level} for each, level in GROUPS[name].items()))
+
+    @route("GET", "/projects/{name}/members/all/{number:int}")
+    def member(self, request, name, number):
+        """Everyone is a member through a group, so there is no `members/{number}`."""
+        self.project(request, name)
+        for login, level in (GROUPS[OWNER] | GROUPS[f"{OWNER}/{TEAM}"]).items():
+            if USERS[login] == number:
+                return user(login) | {"access_level": level}
+        raise missing("Member")
+
+    @route("GET", "/projects/{name}/labels")
+    def labels(self, request, name):
+        return self.page(request, ({"name": label} for label in self.project(request, name).labels))
+
+    @route("GET", "/projects/{name}/milestones")
+    def milestones(self, request, name):
+        project = self.project(request, name)
+        titles = [title for title in project.milestones if request.query.get("title") in (None, title)]
+        return self.page(request, (self.documents.milestone(project, title) for title in titles))
+
+    @route("GET", "/projects/{name}/repository/commits/{sha}/statuses")
+    def statuses(self, request, name, sha):
+        project = self.project(request, name)
+        runs = [run for run in self.double.pipelines(project).values() if (run.tested or run.commit) == sha]
+        return self.page(request, (self.documents.job(project, run, job) for run in runs for job in run.jobs))
+
+    @route("GET", "/projects/{name}/repository/commits/{sha}/merge_requests")
+    def merge_requests_with(self, request, name, sha):
+        project = self.project(request, name)
+        return self.page(request, (self.documents.merge_request(project, p) for p in project.pulls if p.commit == sha))
+
+    @route("POST", "/projects/{name}/pipeline")
+    def start_pipeline(self, request, name):
+        project, branch = self.project(request, name), request.json["ref"].removeprefix("refs/heads/")
+        if (commit := project.git.refs("refs/heads/").get(branch)) is None:
+            raise Reply(400, {"message": {"base": ["Reference not found"]}})
+        expanded = {
+            each["key"]: re.sub(r"\$(\$?)\w*", lambda found: found[0][1:] if found[1] else "", each["value"])
+            for each in request.json.get("variables", [])
+        }
+        project.dispatches.append(Dispatch(None, branch, expanded))
+        run = self.double.queue_run(project, branch, commit, trigger="manual")
+        return Reply(201, run and self.documents.pipeline(project, run))
 
     @route("GET", "/projects")
     def projects(self, request):

@@ -3,7 +3,7 @@
 import re
 
 COMMANDS = (
-    "approve|assign|assign_reviewer|close|confidential|draft|label|lock|merge|move|ready|rebase|reopen|"
+    "approve|assign|assign_reviewer|close|confidential|draft|duplicate|label|lock|merge|move|ready|rebase|reopen|"
     "run_pipeline|target_branch|title|unlabel"
 )
 PIECE = re.compile(

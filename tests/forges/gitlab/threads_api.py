@@ -1,10 +1,11 @@
 """Merge requests, issues and their notes."""
 
 import re
+from datetime import datetime
 
-from tests.forges.double import numbered
+from tests.forges.double_threads import numbered
 from tests.forges.gitlab import quick_actions
-from tests.forges.gitlab.documents import USERS, user
+from tests.forges.gitlab.documents import USERS
 from tests.forges.gitlab.projects_api import Handlers, missing
 from tests.forges.records import Pull
 from tests.forges.server import Reply, route
@@ -34,20 +35,50 @@ class Threads(Handlers):
             if (pull.state, pull.branch, pull.base, pull.fork) == ("open", branch, base, None):
                 text = f"Another open merge request already exists for this source branch: !{pull.number}"
                 raise Reply(409, {"message": [text]})
-        pull = self.double.add_pull(
-            project, title=_title(fields), author=self.account(request), branch=branch, base=base
-        )
+        title, draft = _undrafted(_title(fields))
+        text = {"title": title, "draft": draft, "body": quick_actions.extract(fields.get("description", ""))[0]}
+        pull = self.double.add_pull(project, author=self.account(request), branch=branch, base=base, **text)
         return Reply(201, self._change(request, project, pull))
 
     @route("POST", "/projects/{name}/issues")
     def open_issue(self, request, name):
         project = self.project(request, name)
-        issue = self.double.add_issue(project, title=_title(request.json), author=self.account(request))
+        body = quick_actions.extract(request.json.get("description", ""))[0]
+        issue = self.double.add_issue(project, title=_title(request.json), body=body, author=self.account(request))
         return Reply(201, self._change(request, project, issue))
 
     @route("GET", "/projects/{name}/merge_requests/{number:int}")
     def merge_request(self, request, name, number):
-        return self.documents.merge_request(*self._thread(request, name, "merge_requests", number))
+        project, pull = self._thread(request, name, "merge_requests", number)
+        run = next((run for run in reversed(project.runs) if run.pull is pull), None)
+        pipeline = run and self.documents.pipeline(project, run)
+        return self.documents.merge_request(project, pull) | {"head_pipeline": pipeline}
+
+    @route("PUT", "/projects/{name}/merge_requests/{number:int}/merge")
+    def merge(self, request, name, number):
+        project, pull = self._thread(request, name, "merge_requests", number)
+        if request.json.get("sha", pull.commit) != pull.commit:
+            raise Reply(409, {"message": "SHA does not match HEAD of source branch"})
+        if pull.state != "open" or pull.draft or not self.double.merge_pull(project, pull):
+            raise Reply(405, {"message": "405 Method Not Allowed"})
+        return self.documents.merge_request(project, pull)
+
+    @route("GET", THREAD + "/discussions")
+    def discussions(self, request, name, kind, number):
+        found = {}
+        for discussion, note in self.documents.notes(self._thread(request, name, kind, number)[1]):
+            found.setdefault(discussion, []).append(note)
+        return self.page(request, ({"id": discussion, "notes": notes} for discussion, notes in found.items()))
+
+    @route("POST", THREAD + "/discussions/d{first:int}/notes")
+    def reply(self, request, name, kind, number, first):
+        project, pull = self._thread(request, name, kind, number)
+        to = next((each for each in pull.line_remarks if each.id == first), None)
+        if to is None:
+            raise missing("Discussion")
+        body = self._obey(request, project, pull, request.json["body"])
+        reply = self.double.add_comment(project, pull, body, path=to.path, line=to.line, reply_to=first)
+        return Reply(201, self.documents.note(reply))
 
     @route("GET", "/projects/{name}/issues/{number:int}")
     def issue(self, request, name, number):
@@ -60,9 +91,7 @@ class Threads(Handlers):
     @route("GET", THREAD + "/notes")
     def notes(self, request, name, kind, number):
         _, thread = self._thread(request, name, kind, number)
-        # What an account does to a thread shows as a note by that account.
-        system = {"id": 1, "body": "changed the description", "author": user(thread.author), "system": True}
-        return self._list(request, [system, *map(self.documents.note, thread.comments)])
+        return self._list(request, [note for _, note in self.documents.notes(thread)])
 
     @route("POST", THREAD + "/notes")
     def add_note(self, request, name, kind, number):
@@ -70,7 +99,7 @@ class Threads(Handlers):
         body = self._obey(request, project, thread, request.json["body"])
         if not body:
             return Reply(202, {"commands_changes": {}, "summary": ["Commands applied"]})
-        return Reply(201, self.documents.note(self.double.add_comment(thread, self.account(request), body)))
+        return Reply(201, self.documents.note(self.double.add_comment(project, thread, body)))
 
     @route("PUT", THREAD + "/notes/{note:int}")
     def edit_note(self, request, name, kind, number, note):
@@ -80,7 +109,7 @@ class Threads(Handlers):
             raise missing("Note")
         if comment.author != self.account(request):
             raise Reply(403, {"message": "403 Forbidden"})
-        comment.body = self._obey(request, project, thread, request.json["body"])
+        self.double.change_comment(project, thread, comment, self._obey(request, project, thread, request.json["body"]))
         return self.documents.note(comment)
 
     def _thread(self, request, name, kind, number):
@@ -91,6 +120,9 @@ class Threads(Handlers):
         query = {name: value for name, value in request.query.items() if (name, value) != ("state", "all")}
         for key in query.keys() & {"state", "source_branch", "target_branch"}:
             found = [each for each in found if each[key] == query[key]]
+        if "updated_after" in query:
+            since = datetime.fromisoformat(query["updated_after"])
+            found = [each for each in found if datetime.fromisoformat(each["updated_at"]) >= since]
         if "author_id" in query:
             found = [each for each in found if each["author"]["id"] == int(query["author_id"])]
         return self.page(request, found if query.get("sort") == "asc" else reversed(found))
@@ -98,46 +130,38 @@ class Threads(Handlers):
     def _change(self, request, project, thread):
         fields, is_pull = request.json, isinstance(thread, Pull)
         if "title" in fields:
-            thread.title = _title(fields)
+            title, draft = _undrafted(_title(fields)) if is_pull else (_title(fields), None)
+            self.double.set_text(project, thread, title=title)
             if is_pull:
-                draft = DRAFT.match(thread.title)
-                thread.draft, thread.title = bool(draft), thread.title[draft.end() if draft else 0 :]
+                self.double.set_draft(project, thread, draft)
         if "description" in fields:
-            thread.body = self._obey(request, project, thread, fields["description"])
-        if "reviewer_ids" in fields:
-            names = {number: name for name, number in USERS.items()}
-            thread.reviewers = [names[number] for number in fields["reviewer_ids"] if number in names]
-        _label(project, thread, fields.get("add_labels", "").split(","))
+            self.double.set_text(project, thread, body=self._obey(request, project, thread, fields["description"]))
+        names = {number: name for name, number in USERS.items()}
+        for role in ("reviewer", "assignee"):
+            if f"{role}_ids" in fields:
+                setattr(thread, f"{role}s", [names[number] for number in fields[f"{role}_ids"] if number in names])
+        if "milestone_id" in fields:
+            thread.milestone = project.milestones[fields["milestone_id"] - 1]
+        self.double.apply_labels(project, thread, fields.get("add_labels", "").split(","))
+        thread.labels = [label for label in thread.labels if label not in fields.get("remove_labels", "").split(",")]
         if fields.get("state_event") == "close":
-            self._close(project, thread)
+            self.double.set_state(project, thread, "closed")
         return (self.documents.merge_request if is_pull else self.documents.issue)(project, thread)
-
-    def _close(self, project, thread):
-        if thread.state == "open" and isinstance(thread, Pull):
-            self.double.end_pull(project, thread)
-        elif thread.state == "open":
-            thread.state = "closed"
 
     def _obey(self, request, project, thread, text):
         text, commands = quick_actions.extract(text)
         for command, argument in commands:
             self.double.quick_actions.append((self.account(request), f"/{command} {argument}".strip()))
-            if command == "close":
-                self._close(project, thread)
+            if command in ("close", "duplicate"):
+                thread.duplicate_of = int(argument[1:]) if command == "duplicate" else None
+                self.double.set_state(project, thread, "closed")
             elif command == "label":
-                _label(project, thread, [each.lstrip("~") for each in argument.split()])
+                self.double.apply_labels(project, thread, [each.lstrip("~") for each in argument.split()])
             elif command == "title":
                 thread.title = argument
             elif command == "merge" and isinstance(thread, Pull) and thread.state == "open":
-                self._merge(project, thread, self.account(request))
+                self.double.merge_pull(project, thread)
         return text
-
-    def _merge(self, project, pull, account):
-        pull.merge_commit = project.git.merge(pull.base, pull.commit, f"Merge {pull.branch}", account)
-        if pull.merge_commit:
-            project.git.set_ref(f"refs/heads/{pull.base}", pull.merge_commit)
-            self.double.end_pull(project, pull, "merged")
-            self.double.notice_pushes(project)
 
 
 def _title(fields):
@@ -146,6 +170,6 @@ def _title(fields):
     return fields["title"]
 
 
-def _label(project, thread, labels):
-    for holder in (project, thread):
-        holder.labels += [label for label in dict.fromkeys(labels) if label and label not in holder.labels]
+def _undrafted(title):
+    draft = DRAFT.match(title)
+    return title[draft.end() if draft else 0 :], bool(draft)

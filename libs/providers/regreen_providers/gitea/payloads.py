@@ -1,6 +1,5 @@
 """The parts of Gitea's JSON that are its own."""
 
-import re
 from datetime import datetime
 from typing import Annotated
 
@@ -8,10 +7,10 @@ from pydantic import AfterValidator, AwareDatetime
 
 from regreen_events.forge import PullRequest
 from regreen_providers.github_style.payloads import Pull, RunSummary, WorkflowJob
+from regreen_providers.github_style.touches import ANY_DRAFT_PREFIX
 from regreen_providers.shapes import Sha
 
 DRAFT_PREFIX = "WIP: "
-ANY_DRAFT_PREFIX = re.compile(r"^(WIP:|\[WIP\])\s*", re.IGNORECASE)
 
 Moment = Annotated[AwareDatetime | None, AfterValidator(lambda time: time if time and time.year > 1970 else None)]
 """Gitea writes "not yet" as the year 1 or 1970."""

@@ -1,8 +1,9 @@
 """Wires up Gitea's reading side."""
 
 from regreen_config.connections import Gitea, Network
+from regreen_providers.gitea.host import GiteaHost
 from regreen_providers.gitea.incoming import GiteaWebhook
-from regreen_providers.gitea.reading import GiteaActions, GiteaHost
+from regreen_providers.gitea.reading import GiteaActions
 from regreen_providers.gitea.session import GiteaSession
 from regreen_providers.provider import Provider
 

@@ -4,33 +4,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import islice
 
 from regreen_events.forge import Repo, Run, RunRef, Status
 from regreen_providers.errors import NotFound, Refused
 from regreen_providers.gitea.payloads import GiteaJob, GiteaPull, GiteaRunSummary, WorkflowRun
-from regreen_providers.github_style.reading import Actions, Host
+from regreen_providers.github_style.reading import Actions
 from regreen_providers.http import Api
 
 WORKFLOW_FOLDERS = (".gitea", ".github")
 PULL_REF = re.compile(r"refs/pull/(\d+)/head")
-RECENTLY_CLOSED = 100
-
-
-class GiteaHost(Host):
-    pull_shape = GiteaPull
-
-    def _pulls_near(self, path: str, branch: str) -> Iterator[GiteaPull]:
-        """Gitea cannot list by head, and going through a long history of closed ones would take minutes."""
-        pulls = self._session.repository(path).at("pulls")
-        yield from self._session.items(pulls, GiteaPull, state="open")
-        closed = list(
-            islice(self._session.items(pulls, GiteaPull, state="closed", sort="recentupdate"), RECENTLY_CLOSED)
-        )
-        yield from closed
-        if len(closed) == RECENTLY_CLOSED:
-            with suppress(NotFound):
-                yield pulls.at(self.default_branch(path), *branch.split("/")).get(GiteaPull)
 
 
 class GiteaActions(Actions):

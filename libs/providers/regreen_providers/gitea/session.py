@@ -1,6 +1,9 @@
 """Getting into Gitea."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+
+from pydantic import SecretStr
 
 from regreen_config.connections import Gitea, Network
 from regreen_providers.github_style.payloads import Repository, User
@@ -28,6 +31,9 @@ class GiteaSession(Session):
     def repositories(self) -> Iterator[str]:
         listed = self.items(self._api.at("user", "repos"), Repository)
         return (repository.full_name for repository in listed if not repository.archived)
+
+    def as_bearer_of(self, token: SecretStr) -> Api:
+        return replace(self._api, credentials=token_header("Authorization", token, "token "))
 
     def find_account(self) -> str:
         return self._api.at("user").get(User).login

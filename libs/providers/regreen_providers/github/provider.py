@@ -1,12 +1,13 @@
 """Wires up GitHub's reading side."""
 
 from regreen_config.connections import GitHub, Network
+from regreen_providers.github.host import GitHubHost
 from regreen_providers.github.incoming import GitHubWebhook
-from regreen_providers.github.reading import GitHubActions, GitHubHost
+from regreen_providers.github.reading import GitHubActions
 from regreen_providers.github.session import open_session
 from regreen_providers.provider import Provider
 
-PERMISSIONS = dict.fromkeys(("actions", "checks", "contents", "issues", "pull_requests"), "read")
+PERMISSIONS = dict.fromkeys(("actions", "checks", "contents", "issues", "pull_requests", "statuses"), "read")
 
 
 def connect(name: str, settings: GitHub, network: Network) -> Provider:

@@ -7,7 +7,7 @@ from regreen_events.forge import Job, Repo, Run, RunRef, Status
 from regreen_providers.errors import NotFound, Refused
 from regreen_providers.github.payloads import Annotation, ListedRun, Pointer, WorkflowRun, attempt_number
 from regreen_providers.github_style.payloads import Pull, WorkflowJob
-from regreen_providers.github_style.reading import Actions, Host
+from regreen_providers.github_style.reading import Actions
 from regreen_providers.github_style.session import Session, owner_and_name
 from regreen_providers.http import Api
 
@@ -18,11 +18,6 @@ RUNNER_TROUBLE = re.compile(
     r"lost communication with the server|received a shutdown signal|not acquired by Runner|an internal error"
 )
 MAX_EXPLAINED_JOBS = 50
-
-
-class GitHubHost(Host):
-    def _pulls_near(self, path: str, branch: str) -> Iterator[Pull]:
-        return pulls_with_head(self._session, path, path, branch)
 
 
 class GitHubActions(Actions):

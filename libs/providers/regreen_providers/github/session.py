@@ -68,6 +68,9 @@ class GitHubSession(Session):
     def remote(self, path: str) -> Remote:
         return Remote(self.repository(path).get(Cloneable).clone_url, "x-access-token", self.token_for(path))
 
+    def as_bearer_of(self, token: SecretStr) -> Api:
+        return self._with(token.get_secret_value())
+
     def _with(self, token: str) -> Api:
         return replace(self._root, credentials=lambda: bearer(token))
 

@@ -5,15 +5,16 @@ from contextlib import suppress
 
 from regreen_config.connections import GitHub, Network
 from regreen_events.forge import PullRequest, Run
-from regreen_events.threads import Thread
-from regreen_providers.errors import RateLimited, Refused
+from regreen_events.threads import Remark, Thread
+from regreen_providers.errors import NotFound, Refused
+from regreen_providers.github import graphql
 from regreen_providers.github.bodies import fit
 from regreen_providers.github.payloads import GitHubRunSummary, attempt_number
 from regreen_providers.github.session import GitHubSession, open_session
-from regreen_providers.github_style.payloads import Pull
+from regreen_providers.github_style.payloads import IssuePost, Pull
 from regreen_providers.github_style.session import owner_and_name
 from regreen_providers.github_style.writing import Writer
-from regreen_providers.limits import DEFAULT_DELAY, rate_limit_delay
+from regreen_providers.http import Api
 from regreen_providers.shapes import Shape
 from regreen_providers.writing import Proposal, Writers
 
@@ -27,13 +28,13 @@ class EditedPull(Pull):
     node_id: str
 
 
-class Problem(Shape):
-    type: str = ""
-    message: str = ""
+class MergeWays(Shape):
+    allow_merge_commit: bool = True
+    allow_squash_merge: bool = True
 
-
-class GraphQLAnswer(Shape):
-    errors: tuple[Problem, ...] = ()
+    @property
+    def first(self) -> str:
+        return "merge" if self.allow_merge_commit else "squash" if self.allow_squash_merge else "rebase"
 
 
 class GitHubWriter(Writer):
@@ -49,11 +50,32 @@ class GitHubWriter(Writer):
             else:
                 self._mutate(path, "markPullRequestReadyForReview", pull.node_id)
             pull = api.get(EditedPull)
-        return pull.translate(self._account())
+        return pull.translate(self.account())
 
     def add_labels(self, thread: Thread, labels: Sequence[str]) -> None:
         if labels:
             self._issue(thread).at("labels").send("POST", {"labels": list(labels)})
+
+    def remove_labels(self, thread: Thread, labels: Sequence[str]) -> None:
+        for label in labels:
+            with suppress(NotFound):
+                self._issue(thread).at("labels", label).send("DELETE")
+
+    def assign(self, path: str, number: int, logins: Sequence[str]) -> None:
+        if logins:
+            self._session.repository(path).at("issues", number, "assignees").send("POST", {"assignees": list(logins)})
+
+    def close_as_duplicate(self, path: str, number: int, original: int) -> None:
+        issues = self._session.repository(path).at("issues")
+        closing = {"state": "closed", "state_reason": "duplicate"}
+        issues.at(number).send("PATCH", {**closing, "duplicate_issue_id": issues.at(original).get(IssuePost).id})
+
+    def reply(self, path: str, number: int, to: Remark, body: str) -> None:
+        replies = self._session.repository(path).at("pulls", number, "comments", to.discussion or "", "replies")
+        replies.send("POST", {"body": self._fit(body)})
+
+    def _merge(self, path: str, api: Api, commit: str) -> None:
+        api.send("PUT", {"sha": commit, "merge_method": self._session.repository(path).get(MergeWays).first})
 
     def _create_pull(self, path: str, ends: Mapping[str, str], proposal: Proposal) -> Pull:
         pulls = self._session.repository(path).at("pulls")
@@ -79,12 +101,7 @@ class GitHubWriter(Writer):
     def _mutate(self, path: str, mutation: str, node_id: str) -> None:
         """REST cannot change whether a pull request is a draft."""
         query = f"mutation($id: ID!) {{ {mutation}(input: {{pullRequestId: $id}}) {{ clientMutationId }} }}"
-        answer = self._session.graphql(path).send("POST", {"query": query, "variables": {"id": node_id}})
-        for problem in answer.read(GraphQLAnswer).errors:
-            if problem.type.startswith("RATE_LIMIT"):
-                delay = rate_limit_delay(429, answer.headers, "") or DEFAULT_DELAY
-                raise RateLimited(f"{mutation} hit a rate limit", delay)
-            raise Refused(f"{mutation} failed: {problem.message}")
+        graphql.ask(self._session.graphql(path), mutation, query, {"id": node_id}, Shape)
 
 
 class GitHubReruns:

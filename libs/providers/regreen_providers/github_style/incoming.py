@@ -7,8 +7,9 @@ from regreen_events.forge import Repo, RunRef
 from regreen_providers.deliveries import push_notice, read_payload, unused_event
 from regreen_providers.errors import MalformedDelivery
 from regreen_providers.github_style.payloads import Repository, RunSummary
-from regreen_providers.incoming import Notice, PullEnded, RunEnded, Unused
-from regreen_providers.shapes import Id, Name, Sha, Shape
+from regreen_providers.github_style.touches import THREAD_EVENTS, thread_notice
+from regreen_providers.incoming import Notice, RunEnded, Unused
+from regreen_providers.shapes import Name, Sha, Shape
 
 PARTS_OF_A_RUN = ("workflow_job", "check_run", "check_suite", "status")
 
@@ -22,14 +23,6 @@ class Envelope(Shape):
 
 class RunEvent(Shape, Generic[Summary]):
     workflow_run: Summary
-
-
-class Numbered(Shape):
-    number: Id
-
-
-class PullEvent(Shape):
-    pull_request: Numbered
 
 
 class PushEvent(Shape):
@@ -51,17 +44,15 @@ def read_notice(instance: str, event: str, body: bytes, summary: type[RunSummary
     repo = Repo(host=instance, path=envelope.repository.full_name) if envelope.repository else None
     if event in PARTS_OF_A_RUN:
         return Unused(f"{event} events are covered by the run's own workflow_run event", repo)
-    if event not in ("workflow_run", "pull_request", "push"):
+    if event not in ("workflow_run", "push", *THREAD_EVENTS):
         return unused_event(event, repo)
     if repo is None:
         raise MalformedDelivery(f"The {event} event names no repository")
     if event == "push":
         push = read_payload(PushEvent, payload)
         return push_notice(repo, push.ref, push.after)
-    if event == "pull_request":
-        number = read_payload(PullEvent, payload).pull_request.number
-        closed = envelope.action == "closed"
-        return PullEnded(repo, number) if closed else Unused(f"pull request {number} is not being closed", repo)
+    if event in THREAD_EVENTS:
+        return thread_notice(repo, event, payload)
     run: RunSummary = read_payload(RunEvent[summary], payload).workflow_run  # type: ignore[valid-type]
     if envelope.action != "completed":
         return Unused(f"run {run.id} has not ended", repo)

@@ -1,12 +1,15 @@
 """The parts of the two systems' JSON that are alike and that we use."""
 
 from abc import abstractmethod
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Any
 
 from pydantic import AliasChoices, AwareDatetime, Field
 
 from regreen_events.forge import Job, PullRequest, PullState, Status
+from regreen_events.threads import Issue, Remark, RemarkKind
 from regreen_providers.shapes import Id, Name, Sha, Shape
+from regreen_providers.talk import DUPLICATE, MARK
 
 RepositoryPath = Annotated[str, Field(pattern=r"^[\w.-]+/[\w.-]+$", max_length=256)]
 
@@ -24,11 +27,115 @@ CONCLUSIONS = {
 class User(Shape):
     login: str
 
+    @property
+    def is_bot(self) -> bool:
+        return self.login.endswith("[bot]") or self.login == "gitea-actions"
+
+
+class Label(Shape):
+    id: Id
+    name: str
+
+
+class Milestone(Shape):
+    key: Id = Field(validation_alias=AliasChoices("number", "id"))
+    title: str
+
 
 class Post(Shape):
     id: Id
     user: User | None = None
+    """None once the account is deleted."""
     body: str | None = None
+    html_url: str = ""
+
+    @property
+    def author(self) -> str:
+        return self.user.login if self.user else ""
+
+    @property
+    def is_marked(self) -> bool:
+        return (self.body or "").startswith(MARK)
+
+    def _remark(self, kind: RemarkKind, at: datetime, **fields: Any) -> Remark:
+        return Remark(
+            id=remark_id(kind, self.id),
+            kind=kind,
+            author=self.author,
+            body=self.body or "",
+            url=self.html_url,
+            at=at,
+            ours=self.is_marked,
+            by_bot=self.user is not None and self.user.is_bot,
+            **fields,
+        )
+
+
+def remark_id(kind: RemarkKind, number: int) -> str:
+    """Each kind is numbered by itself."""
+    return f"{kind}-{number}"
+
+
+class DatedPost(Post):
+    created_at: AwareDatetime
+    updated_at: AwareDatetime
+
+    def as_comment(self) -> Remark:
+        return self._remark(RemarkKind.COMMENT, self.created_at, edited=self.updated_at > self.created_at)
+
+    def as_inline(self, review: "Review | None", **place: Any) -> Remark:
+        """It counts from when its review was submitted, however long it was a draft."""
+        at = max(self.created_at, (review and review.submitted_at) or self.created_at)
+        return self._remark(RemarkKind.INLINE, at, edited=self.updated_at > at, **place)
+
+
+class Review(Post):
+    state: str
+    submitted_at: AwareDatetime | None = None
+    dismissed: bool = False
+    comments_count: int = 0
+
+    @property
+    def is_submitted(self) -> bool:
+        return self.state not in ("PENDING", "REQUEST_REVIEW")
+
+    def as_remarks(self) -> list[Remark]:
+        """None for one that only carries remarks on lines, such as each reply makes."""
+        if not (self.is_submitted and self.submitted_at) or (self.state.startswith("COMMENT") and not self.body):
+            return []
+        dismissed = self.dismissed or self.state == "DISMISSED"
+        asks = self.state in ("CHANGES_REQUESTED", "REQUEST_CHANGES") and not dismissed
+        return [self._remark(RemarkKind.REVIEW, self.submitted_at, asks_for_changes=asks, resolved=dismissed)]
+
+
+class IssuePost(DatedPost):
+    title: str
+    number: Id
+    state: str
+    state_reason: str | None = None
+    labels: list[Label] | None = None
+    assignees: list[User] | None = None
+    milestone: Milestone | None = None
+    pull_request: object = None
+
+    def translate(self) -> Issue:
+        labels = tuple(label.name for label in self.labels or [])
+        reason = self.state_reason or (DUPLICATE if DUPLICATE in map(str.lower, labels) else "completed")
+        return Issue(
+            number=self.number,
+            url=self.html_url,
+            title=self.title,
+            body=self.body or "",
+            open=self.state == "open",
+            author=self.author,
+            ours=self.is_marked,
+            labels=labels,
+            assignees=tuple(user.login for user in self.assignees or []),
+            milestone=self.milestone.title if self.milestone else None,
+            completed=self.state != "open" and reason == "completed",
+            opened_at=self.created_at,
+            changed_at=self.updated_at,
+        )
 
 
 class Repository(Shape):
@@ -70,6 +177,9 @@ class Pull(Shape):
     base: PullEnd
     merged_at: AwareDatetime | None = None
     merge_commit_sha: str | None = None
+    labels: list[Label] | None = None
+    created_at: AwareDatetime
+    updated_at: AwareDatetime
 
     @property
     def from_fork(self) -> bool:
@@ -92,6 +202,8 @@ class Pull(Shape):
             ours=self.user is not None and self.user.login == account,
             # Until the merge, GitHub puts its trial merge here.
             merge_commit=self.merge_commit_sha if self.merged_at else None,
+            author=self.user.login if self.user else "",
+            labels=tuple(label.name for label in self.labels or []),
         )
 
 
@@ -147,6 +259,18 @@ class WorkflowJob(Progress):
             skipped_steps=tuple(step.name for step in self.steps or [] if step.conclusion == "skipped"),
             failure_reason="timed_out" if self.conclusion == "timed_out" else None,
         )
+
+
+class CommitStatus(Shape):
+    id: Id
+    context: str
+    state: str = Field(validation_alias=AliasChoices("state", "status"))
+    target_url: str | None = None
+
+    def translate(self) -> Job:
+        known = {"pending": Status.RUNNING, "error": Status.FAILED, **CONCLUSIONS}
+        status = known.get(self.state, Status.SKIPPED)
+        return Job(id=str(self.id), name=self.context, status=status, url=self.target_url or "")
 
 
 class RunSummary(Progress):

@@ -12,7 +12,7 @@ from regreen_events.forge import FailedTest, Job, PullRequest, Repo, Run, RunRef
 from regreen_providers import junit
 from regreen_providers.clone_urls import path_on_host
 from regreen_providers.errors import NotFound
-from regreen_providers.github_style.payloads import BranchDetails, Post, Pull, Repository, RepositoryDetails
+from regreen_providers.github_style.payloads import BranchDetails, Pull, Repository, RepositoryDetails
 from regreen_providers.github_style.session import Session
 from regreen_providers.reading import Branch
 from regreen_providers.shapes import Id, Shape
@@ -58,10 +58,6 @@ class Host(ABC):
 
     def pull_request(self, path: str, number: int) -> PullRequest:
         return self._session.repository(path).at("pulls", number).get(self.pull_shape).translate(self._session.account)
-
-    def remarks(self, path: str, number: int) -> list[str]:
-        posts = self._session.items(self._session.repository(path).at("issues", number, "comments"), Post)
-        return [post.body for post in posts if post.body and post.user and not post.user.login.endswith("[bot]")]
 
     def pull_requests_from(self, path: str, branch: str) -> list[PullRequest]:
         pulls = {pull.number: pull.translate(self._session.account) for pull in self._pulls_near(path, branch)}

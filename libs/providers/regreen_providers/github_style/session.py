@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, Field, SecretStr
 
 from regreen_providers.errors import NotFound, ProviderError, Refused
 from regreen_providers.http import MAX_PAGES, Api, Query
@@ -16,10 +16,12 @@ T = TypeVar("T")
 
 
 class Counted(Shape, Generic[T]):
-    """A page of one of the Actions lists."""
+    """A page of one of the lists of Actions, checks and statuses."""
 
     total_count: int
-    items: list[T] | None = Field(validation_alias=AliasChoices("workflow_runs", "jobs", "artifacts"))
+    items: list[T] | None = Field(
+        validation_alias=AliasChoices("workflow_runs", "jobs", "artifacts", "check_runs", "statuses")
+    )
 
 
 class Session(ABC):
@@ -39,6 +41,10 @@ class Session(ABC):
 
     @abstractmethod
     def find_account(self) -> str: ...
+
+    @abstractmethod
+    def as_bearer_of(self, token: SecretStr) -> Api:
+        """The API's root, with somebody else's credentials."""
 
     def repository(self, path: str) -> Api:
         return self.api_for(path).at("repos", *owner_and_name(path))

@@ -64,11 +64,6 @@ class GitLabHost:
         request = self.api.at("projects", path, "merge_requests", number).get(shapes.MergeRequest)
         return request.as_pull_request(self.account)
 
-    def remarks(self, path: str, number: int) -> list[str]:
-        notes = self.api.at("projects", path, "merge_requests", number, "notes")
-        query = {"order_by": "created_at", "sort": "asc", **FULL_PAGES}
-        return [note.body for note in notes.items(shapes.Note, query) if not note.system]
-
     def pull_requests_from(self, path: str, branch: str) -> list[PullRequest]:
         found = merge_requests_from(self.api.at("projects", path), branch)
         return [each.as_pull_request(self.account) for each in found]

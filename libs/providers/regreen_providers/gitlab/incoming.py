@@ -12,7 +12,8 @@ from regreen_events.forge import Repo, RunRef
 from regreen_providers.deliveries import content_key, is_same, push_notice, read_payload, unused_event
 from regreen_providers.errors import Refused
 from regreen_providers.gitlab.statuses import CHILD, EXTERNAL, has_stopped
-from regreen_providers.incoming import Delivery, Notice, PullEnded, RunEnded, Unused
+from regreen_providers.gitlab.touches import thread_notice
+from regreen_providers.incoming import Delivery, Notice, RunEnded, Unused
 from regreen_providers.shapes import Id, Name, Sha, Shape
 
 SIGNING_PREFIX = "whsec_"
@@ -30,20 +31,14 @@ class _Envelope(Shape):
     project: _Project | None = None
 
 
+class _InProject(Shape):
+    project: _Project
+
+
 class _Push(Shape):
     project: _Project
     ref: Name
     after: Sha
-
-
-class _MergeRequestState(Shape):
-    iid: Id
-    state: Name
-
-
-class _MergeRequestEvent(Shape):
-    project: _Project
-    object_attributes: _MergeRequestState
 
 
 class _PipelineState(Shape):
@@ -89,8 +84,8 @@ class GitLabWebhook:
         match envelope.object_kind:
             case "pipeline":
                 return self._pipeline(read_payload(_PipelineEvent, delivery.body))
-            case "merge_request":
-                return self._merge_request(read_payload(_MergeRequestEvent, delivery.body))
+            case "merge_request" | "issue" | "work_item" | "note":
+                return thread_notice(self._repo(read_payload(_InProject, delivery.body).project), delivery.body)
             case "push" | "tag_push":
                 push = read_payload(_Push, delivery.body)
                 return push_notice(self._repo(push.project), push.ref, push.after)
@@ -109,12 +104,6 @@ class GitLabWebhook:
         return RunEnded(
             RunRef(ci=self._name, project=repo.path, id=str(parent.pipeline_id if parent else pipeline.id)), repo
         )
-
-    def _merge_request(self, event: _MergeRequestEvent) -> Notice:
-        repo, change = self._repo(event.project), event.object_attributes
-        if change.state in ("merged", "closed"):
-            return PullEnded(repo, change.iid)
-        return Unused("the merge request is still open", repo)
 
     def _repo(self, project: _Project) -> Repo:
         return Repo(host=self._name, path=project.path_with_namespace)

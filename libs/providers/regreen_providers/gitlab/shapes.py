@@ -2,10 +2,12 @@
 
 import re
 
-from pydantic import AwareDatetime, JsonValue
+from pydantic import AliasPath, AwareDatetime, Field, JsonValue
 
+from regreen_events import threads
 from regreen_events.forge import PullRequest, PullState
 from regreen_providers.shapes import Id, Name, Sha, Shape
+from regreen_providers.talk import MARK
 
 DRAFT_PREFIX = re.compile(r"^(\s*(draft:|\[draft\]|\(draft\)))+\s*", re.IGNORECASE)
 PULL_STATES = {"merged": PullState.MERGED, "closed": PullState.CLOSED}
@@ -13,6 +15,20 @@ PULL_STATES = {"merged": PullState.MERGED, "closed": PullState.CLOSED}
 
 class Identified(Shape):
     id: Id
+
+
+class User(Identified):
+    username: str
+    bot: bool = False
+
+    @property
+    def is_bot(self) -> bool:
+        """Of an author, only the name tells that it is a project's or a group's token."""
+        return self.bot or bool(re.match(r"(project|group)_\d+_bot|service_account_", self.username))
+
+
+class Milestone(Identified):
+    title: str
 
 
 class Named(Shape):
@@ -50,8 +66,12 @@ class MergeRequest(Shape):
     sha: Sha | None = None
     merge_commit_sha: Sha | None = None
     squash_commit_sha: Sha | None = None
-    author: Identified | None = None
+    author: User | None = None
     reviewers: list[Identified] | None = None
+    labels: tuple[str, ...] = ()
+    created_at: AwareDatetime
+    tested: Sha | None = Field(None, validation_alias=AliasPath("head_pipeline", "sha"))
+    """Lists leave it out."""
 
     @property
     def from_fork(self) -> bool:
@@ -73,8 +93,10 @@ class MergeRequest(Shape):
             base=self.target_branch,
             ref=f"refs/merge-requests/{self.iid}/head",
             fork=self.from_fork,
-            ours=account is not None and self.author == account,
+            ours=account is not None and self.author is not None and self.author.id == account.id,
             merge_commit=landed if state is PullState.MERGED else None,
+            author=self.author.username if self.author else "",
+            labels=self.labels,
         )
 
 
@@ -154,11 +176,39 @@ class Member(Shape):
     access_level: int = 0
 
 
+class CommitStatus(Shape):
+    id: Id
+    name: str
+    status: str
+    allow_failure: bool = False
+    target_url: str | None = None
+
+
+class Position(Shape):
+    new_path: str | None = None
+    old_path: str | None = None
+    new_line: int | None = None
+    old_line: int | None = None
+
+
 class Note(Shape):
     id: Id
     body: str
-    author: Identified | None = None
+    author: User | None = None
     system: bool = False
+    internal: bool = False
+    confidential: bool | None = None
+    """What older servers call `internal`."""
+    created_at: AwareDatetime
+    updated_at: AwareDatetime
+    position: Position | None = None
+    resolvable: bool = False
+    resolved: bool | None = None
+
+
+class Discussion(Shape):
+    id: str
+    notes: tuple[Note, ...] = ()
 
 
 class Issue(Shape):
@@ -167,3 +217,29 @@ class Issue(Shape):
     web_url: str
     description: str | None = None
     state: str
+    confidential: bool = False
+    author: User | None = None
+    labels: tuple[str, ...] = ()
+    assignees: tuple[User, ...] = ()
+    milestone: Milestone | None = None
+    duplicate_of: str | None = Field(None, validation_alias=AliasPath("_links", "closed_as_duplicate_of"))
+    moved_to_id: Id | None = None
+    created_at: AwareDatetime
+    updated_at: AwareDatetime
+
+    def translate(self) -> threads.Issue:
+        return threads.Issue(
+            number=self.iid,
+            url=self.web_url,
+            title=self.title,
+            body=self.description or "",
+            open=self.state != "closed",
+            author=self.author.username if self.author else "",
+            ours=(self.description or "").startswith(MARK),
+            labels=self.labels,
+            assignees=tuple(user.username for user in self.assignees),
+            milestone=self.milestone.title if self.milestone else None,
+            completed=self.state == "closed" and not (self.duplicate_of or self.moved_to_id),
+            opened_at=self.created_at,
+            changed_at=self.updated_at,
+        )

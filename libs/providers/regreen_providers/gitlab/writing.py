@@ -1,6 +1,6 @@
 """Write merge requests, issues and notes, and retry jobs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,18 +8,18 @@ import structlog
 
 from regreen_config.connections import GitLab, Network
 from regreen_events.forge import PullRequest, Run
-from regreen_events.threads import Issue, Thread, ThreadKind
+from regreen_events.threads import Issue, Remark, Thread
 from regreen_providers.errors import ProviderError, Refused
 from regreen_providers.gitlab import shapes
 from regreen_providers.gitlab.host import GitLabHost, merge_requests_from
 from regreen_providers.gitlab.pipelines import read_family
-from regreen_providers.gitlab.transport import FULL_PAGES, open_api, web_url
+from regreen_providers.gitlab.talk import DEVELOPER, user_id
+from regreen_providers.gitlab.transport import FULL_PAGES, open_api, thread_at, web_url
 from regreen_providers.http import Api
 from regreen_providers.writing import Comment, Proposal, Writers
 from regreen_repo.remote import Remote
 
 MAX_TITLE = 255
-DEVELOPER = 30
 MAX_FROM_GROUP = 5
 """GitLab cannot ask a group for a review, only its members one by one."""
 
@@ -61,8 +61,11 @@ class GitLabWriter:
     host: GitLabHost
 
     @cached_property
-    def _account(self) -> shapes.Identified:
-        return self.api.at("user").get(shapes.Identified)
+    def _account(self) -> shapes.User:
+        return self.api.at("user").get(shapes.User)
+
+    def account(self) -> str:
+        return self._account.username
 
     def remote(self, path: str) -> Remote:
         return self.host.remote(path)
@@ -104,7 +107,7 @@ class GitLabWriter:
     def own_comments(self, thread: Thread) -> Iterator[Comment]:
         query = {"order_by": "created_at", "sort": "asc", **FULL_PAGES}
         for note in self._thread(thread).at("notes").items(shapes.Note, query):
-            if note.author == self._account and not note.system:
+            if note.author and note.author.id == self._account.id and not note.system:
                 yield Comment(note.id, note.body)
 
     def add_comment(self, thread: Thread, body: str) -> None:
@@ -115,18 +118,59 @@ class GitLabWriter:
 
     def own_issues(self, path: str) -> Iterator[Issue]:
         query = {"author_id": str(self._account.id), "order_by": "created_at", "sort": "desc", **FULL_PAGES}
-        return map(_issue, self.api.at("projects", path, "issues").items(shapes.Issue, query))
+        return map(shapes.Issue.translate, self.api.at("projects", path, "issues").items(shapes.Issue, query))
 
     def open_issue(self, path: str, title: str, body: str) -> Issue:
         issues = self.api.at("projects", path, "issues")
-        return _issue(issues.send("POST", {"title": title[:MAX_TITLE], "description": body}).read(shapes.Issue))
+        return issues.send("POST", {"title": title[:MAX_TITLE], "description": body}).read(shapes.Issue).translate()
 
     def edit_issue(self, path: str, number: int, title: str, body: str) -> None:
         self.api.at("projects", path, "issues", number).send("PUT", {"title": title[:MAX_TITLE], "description": body})
 
+    def remove_labels(self, thread: Thread, labels: Sequence[str]) -> None:
+        if labels:
+            self._thread(thread).send("PUT", {"remove_labels": ",".join(labels)})
+
+    def assign(self, path: str, number: int, logins: Sequence[str]) -> None:
+        issue = self.api.at("projects", path, "issues", number)
+        wanted = [user for login in logins if (user := user_id(self.api, login))]
+        present = [user.id for user in issue.get(shapes.Issue).assignees]
+        if set(wanted) - set(present):
+            issue.send("PUT", {"assignee_ids": list(dict.fromkeys(present + wanted))})
+
+    def set_milestone(self, path: str, number: int, title: str) -> None:
+        project, query = self.api.at("projects", path), {"title": title, "state": "active", "include_ancestors": "true"}
+        for milestone in project.at("milestones").items(shapes.Milestone, query):
+            if milestone.title == title:
+                project.at("issues", number).send("PUT", {"milestone_id": milestone.id})
+                return
+        raise Refused(f"{path} has no open milestone {title!r}")
+
+    def close_as_duplicate(self, path: str, number: int, original: int) -> None:
+        """Only a quick action can."""
+        issue = self.api.at("projects", path, "issues", number)
+        if issue.get(shapes.Issue).state != "closed":
+            issue.at("notes").send("POST", {"body": f"/duplicate #{original:d}"})
+
+    def reply(self, path: str, number: int, to: Remark, body: str) -> None:
+        discussion = self.api.at("projects", path, "merge_requests", number, "discussions", to.discussion or "")
+        discussion.at("notes").send("POST", {"body": body})
+
+    def merge(self, path: str, number: int, commit: str) -> None:
+        api = self.api.at("projects", path, "merge_requests", number)
+        request = api.get(shapes.MergeRequest)
+        if request.sha != commit:
+            raise Refused(f"The head of merge request {number} is no longer {commit}", 409)
+        if request.state != "merged":
+            api.at("merge").send("PUT", {"sha": commit, "should_remove_source_branch": False})
+
+    def start_workflow(self, path: str, workflow: str, branch: str, inputs: Mapping[str, str]) -> None:
+        # GitLab would put the value of another variable, which may be a secret, in the place of `$NAME`.
+        variables = [{"key": name, "value": value.replace("$", "$$")} for name, value in inputs.items()]
+        self.api.at("projects", path, "pipeline").send("POST", {"ref": f"refs/heads/{branch}", "variables": variables})
+
     def _thread(self, thread: Thread) -> Api:
-        kind = "issues" if thread.kind is ThreadKind.ISSUE else "merge_requests"
-        return self.api.at("projects", thread.path, kind, thread.number)
+        return thread_at(self.api, thread)
 
     def _users(self, owner: str) -> list[int]:
         """`@name` is a user or else a group. An e-mail address finds only a user who has made it public."""
@@ -134,9 +178,9 @@ class GitLabWriter:
         try:
             if name == owner:
                 found = self.api.at("users").get(list[shapes.Member], {"search": owner})
-                return [user.id for user in found if len(found) == 1]
-            if "/" not in name and (found := self.api.at("users").get(list[shapes.Member], {"username": name})):
-                return [found[0].id]
+                return [each.id for each in found if len(found) == 1]
+            if "/" not in name and (user := user_id(self.api, name)):
+                return [user]
             members = self.api.at("groups", name, "members").get(list[shapes.Member], FULL_PAGES)
         except Refused as error:
             log.warning("reviewer left out", owner=owner, reason=str(error))
@@ -148,13 +192,3 @@ class GitLabWriter:
 def _described(proposal: Proposal) -> dict[str, str]:
     title = f"Draft: {proposal.title}" if proposal.draft else proposal.title
     return {"title": title[:MAX_TITLE], "description": proposal.body}
-
-
-def _issue(issue: shapes.Issue) -> Issue:
-    return Issue(
-        number=issue.iid,
-        url=issue.web_url,
-        body=issue.description or "",
-        open=issue.state != "closed",
-        title=issue.title,
-    )

@@ -45,9 +45,6 @@ class LocalHost:
                 return self._as_it_is_now(pull)
         raise NotFound(f"there is no pull request {number}")
 
-    def remarks(self, path: str, number: int) -> list[str]:
-        return []
-
     def pull_requests_from(self, path: str, branch: str) -> list[PullRequest]:
         pulls = [self._as_it_is_now(pull) for pull in reversed(self.noted()) if pull.branch == branch]
         return [pull for pull in pulls if pull.state is PullState.OPEN]
