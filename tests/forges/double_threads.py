@@ -26,6 +26,7 @@ class ThreadKeeper(Forge):
 
     def add_issue(self, project, **fields):
         issue = Issue(number=self.next_number(project, Issue), **fields)
+        issue.labellings = [Comment(next(self.ids), issue.author, name) for name in issue.labels]
         project.issues.append(issue)
         self.announce(project, issue, "opened")
         return issue
@@ -65,6 +66,7 @@ class ThreadKeeper(Forge):
         if new := [name for name in dict.fromkeys(names) if name and name not in thread.labels]:
             project.labels += [name for name in new if name not in project.labels]
             thread.labels += new
+            thread.labellings += [Comment(next(self.ids), self.actor, name) for name in new]
             self.announce(project, thread, "labelled", new)
 
     # The driver

@@ -64,6 +64,8 @@ class Issue:
     """`open` or `closed`, and for a pull request `merged`."""
     labels: list = field(default_factory=list)
     comments: list = field(default_factory=list)
+    labellings: list = field(default_factory=list, compare=False)
+    """On the doubles: a Comment for each, with the label as its body."""
     assignees: list = field(default_factory=list)
     milestone: str | None = None
     duplicate_of: int | None = None

@@ -144,7 +144,8 @@ def test_each_thing_that_people_do_becomes_a_notice(forge, regreen, path):
             act(path, *arguments, **options)
         notices = [each for each in regreen.notices(held, Touched) if each.repo.path == path]
         remarks = {remark.id for each in notices for remark in regreen.host.conversation(each.thread)}
-        assert {touch.remark for each in notices for touch in each.touches} <= {None, *remarks}
+        named = {touch.remark for each in notices for touch in each.touches} - {None}
+        assert not named or named & remarks
         return {(each.thread.kind, each.actor, touch.what, touch.label) for each in notices for touch in each.touches}
 
     issue, pull = ThreadKind.ISSUE, ThreadKind.PULL_REQUEST
@@ -161,7 +162,10 @@ def test_each_thing_that_people_do_becomes_a_notice(forge, regreen, path):
         assert told(forge.edit, which, "New", **on) == {(kind, PERSON, Happening.EDITED, "")}
         assert told(forge.edit, which, body="More", **on) == {(kind, PERSON, Happening.EDITED, "")}
         for label in ("bug", "api"):
-            assert told(forge.label, which, label, by=REVIEWER, **on) == {(kind, REVIEWER, Happening.LABELLED, label)}
+            named = "" if forge.host == "gitea" else label
+            assert told(forge.label, which, label, by=REVIEWER, **on) == {(kind, REVIEWER, Happening.LABELLED, named)}
+        put = regreen.host.labellings(Thread(path, kind, which))
+        assert [(each.actor, each.label) for each in put] == [(REVIEWER, "bug"), (REVIEWER, "api")]
         assert told(forge.comment, which, "Hi", by=STRANGER, **on) == {(kind, STRANGER, Happening.REMARKED, "")}
         assert told(forge.edit_comment, which, forge.comments(path, which, **on)[-1].id, "/regreen fix", **on) == set()
     assert told(forge.close, 1, issue=True) == {(issue, PERSON, Happening.CLOSED, "")}

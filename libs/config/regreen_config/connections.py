@@ -65,6 +65,10 @@ class GitHub(Connection):
     """Act as this GitHub App instead of with a token."""
     private_key_file: Path | None = None
     """The App's key, in PEM."""
+    private_key: Secret = None
+    """The key itself, in place of its file."""
+    account: str | None = None
+    """The token's login, for a token that may not ask, such as a workflow's: `github-actions[bot]`."""
 
 
 class GitLab(Connection):
@@ -73,7 +77,8 @@ class GitLab(Connection):
 
 
 class Gitea(Connection):
-    pass
+    account: str | None = None
+    """The token's login, for a token that may not ask, such as a workflow's: `gitea-actions`."""
 
 
 class Jenkins(Connection):

@@ -35,10 +35,10 @@ def unused_event(event: str, repo: Repo | None = None) -> Unused:
     return Unused(f"Regreen does not use {event[:80]!a} events", repo)
 
 
-def push_notice(repo: Repo, ref: str, commit: str) -> Pushed | Unused:
+def push_notice(repo: Repo, ref: str, commit: str, before: str | None) -> Pushed | Unused:
     branch = ref.removeprefix("refs/heads/")
     if branch == ref:
         return Unused("the push is not to a branch", repo)
     if not commit.strip("0"):
         return Unused("the push deleted a branch", repo)
-    return Pushed(repo, branch, commit)
+    return Pushed(repo, branch, commit, before)

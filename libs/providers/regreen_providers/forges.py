@@ -47,7 +47,7 @@ class Forges:
         host = self.host(repo)
         name = host.default_branch(repo.path)
         branch = host.branch(repo.path, name)
-        return branch and Revision(repo=repo, branch=name, commit=branch.commit)
+        return Revision(repo=repo, branch=name, commit=branch.commit) if branch else None
 
     def default_files(self, repo: Repo, default: Revision | None = None) -> Files | None:
         if (default := default or self.default_head(repo)) is None:

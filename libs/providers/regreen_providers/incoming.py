@@ -52,6 +52,8 @@ class Pushed:
     repo: Repo
     branch: str
     commit: str
+    before: str | None = field(default=None, compare=False)
+    """All zeros for a new branch."""
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,14 @@ class OpenPull:
     opened_at: datetime
 
 
+@dataclass(frozen=True)
+class Labelling:
+    id: str
+    label: str
+    actor: str
+    at: datetime
+
+
 @runtime_checkable
 class Talk(Protocol):
     """A code host where people talk, which a folder on disk is not."""
@@ -33,6 +41,9 @@ class Talk(Protocol):
 
     def conversation(self, thread: Thread) -> list[Remark]:
         """Every comment, review and remark on a line, oldest first, less the host's own notes."""
+
+    def labellings(self, thread: Thread) -> list[Labelling]:
+        """Each time that a label was put on, oldest first."""
 
     def labels(self, path: str) -> list[str]: ...
 

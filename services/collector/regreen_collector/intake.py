@@ -67,5 +67,5 @@ def _event(notice: incoming.RunEnded | incoming.PullEnded | incoming.Pushed) -> 
             return RunEnded(repo=repo or Repo(host=run.ci, path=run.project), run=run)
         case incoming.PullEnded(repo, number):
             return PullEnded(repo=repo, number=number)
-        case incoming.Pushed(repo, branch):
-            return BranchMoved(repo=repo, branch=branch)
+        case incoming.Pushed(repo, branch, before=before):
+            return BranchMoved(repo=repo, branch=branch, before=before)

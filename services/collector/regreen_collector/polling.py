@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from regreen_collector.enrolment import enrolled_at
 from regreen_collector.pulls import revertible
-from regreen_collector.sightings import hint_key
+from regreen_collector.sightings import REMEMBERED, hint_key
 from regreen_collector.thread_polling import missed_hints
 from regreen_events.catalog import BranchMoved, Event, PollDue, PullEnded, RunEnded
 from regreen_events.forge import PullState, Repo, RunRef
@@ -20,7 +20,7 @@ from regreen_store.dispatch import Turn
 from regreen_store.retention import expire
 from regreen_store.runs import red_incidents
 from regreen_store.tables import OnceRow, PullRow, RepositoryRow, RunRow, now
-from regreen_store.tidying import HANDLED_EVENTS, tidy
+from regreen_store.tidying import tidy
 from regreen_store.transaction import Transaction
 
 # A run can show in a list some time after it has ended, and clocks differ.
@@ -117,8 +117,7 @@ class Poller:
                     transaction.never_happened(mark)
             return
         last_look = known.at if known else began - timedelta(seconds=self.forges.settings.poll_seconds)
-        # Further back than handled events are kept, a command would be carried out twice.
-        since = max(last_look - OVERLAP, enrolled, began - HANDLED_EVENTS + timedelta(days=1))
+        since = max(last_look - OVERLAP, enrolled, began - REMEMBERED)
         hints = list(missed_hints(host, turn.store, repo, since.replace(microsecond=0)))
         with turn.transaction() as transaction:
             for hint in hints:

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from datetime import timedelta
 
 from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
@@ -10,10 +11,13 @@ from regreen_events.catalog import ThreadTouched
 from regreen_events.forge import PullRequest, PullState, Repo
 from regreen_events.threads import Happening, Issue, Thread
 from regreen_store.tables import OnceRow
+from regreen_store.tidying import HANDLED_EVENTS
 from regreen_store.transaction import Transaction
 
 Subject = Issue | PullRequest
 
+REMEMBERED = HANDLED_EVENTS - timedelta(days=1)
+"""What is older could be news for a second time, since the event that told of it may be gone."""
 ASPECTS = {
     Happening.PUSHED: "head",
     Happening.EDITED: "text",

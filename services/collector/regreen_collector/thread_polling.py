@@ -25,6 +25,10 @@ def missed_hints(talk: Talk, store: Store, repo: Repo, since: datetime) -> Itera
         with store.reading() as session:
             changes = list(_changes(session, Sightings(repo, thread), subject))
         yield from (ThreadTouched(repo=repo, thread=thread, what=what) for what in changes)
+        for put in talk.labellings(thread) if subject.labels else []:
+            if put.at >= since:
+                label = store.redact(put.label)
+                yield ThreadTouched(repo=repo, thread=thread, what=Happening.LABELLED, label=label, remark=put.id)
         for remark in talk.conversation(thread):
             if remark.at >= since and not remark.ours:
                 yield ThreadTouched(repo=repo, thread=thread, what=Happening.REMARKED, remark=remark.id)

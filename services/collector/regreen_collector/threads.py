@@ -6,23 +6,26 @@ from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from regreen_collector.enrolment import enrolled_at
-from regreen_collector.sightings import ASPECTS, Sightings, Subject, aspects_of, is_open, thread_key
+from regreen_collector.sightings import ASPECTS, REMEMBERED, Sightings, Subject, aspects_of, is_open, thread_key
 from regreen_config.documents import InvalidSettings
 from regreen_config.flows import Flow
 from regreen_events.catalog import IssueAsked, ThreadStirred, ThreadTouched
 from regreen_events.forge import BRANCH_PREFIX, PullRequest, Repo
+from regreen_events.later import Later
 from regreen_events.threads import Command, Happening, Issue, News, Remark, RemarkKind, Thread, ThreadKind
 from regreen_providers.errors import NotFound, Refused
 from regreen_providers.forges import Forges
 from regreen_store.accounts import is_our_account
 from regreen_store.dispatch import Turn
+from regreen_store.tables import now
 from regreen_store.transaction import Transaction
 
 NO_FLOW = "no flow is on for the repository"
 OUR_OWN = "Regreen did this itself"
 MAX_TEXT = 20_000
+LAG_SECONDS = 15
 ONE_SITTING = timedelta(minutes=10)
-"""How far back a delivery that names no remark reaches."""
+"""How far back a delivery that names no remark or label reaches."""
 
 V = TypeVar("V", Issue, PullRequest, Remark)
 
@@ -41,6 +44,8 @@ class ThreadCollector:
             subject = self._subject(event.repo, event.thread, turn)
             if event.what is Happening.REMARKED:
                 self._remarked(event, subject, turn)
+            elif event.what is Happening.LABELLED:
+                self._labelled(event, subject, turn)
             else:
                 self._changed(event, subject, turn)
         except (NoNews, NotFound, InvalidSettings) as reason:
@@ -65,24 +70,27 @@ class ThreadCollector:
     def _changed(self, event: ThreadTouched, subject: Subject, turn: Turn) -> None:
         actor = subject.author if event.what is Happening.OPENED else event.actor
         ours = self._is_ours(event, subject, actor, turn)
-        why_not = OUR_OWN if ours else _overtaken(event, subject, turn.store.redact)
+        why_not = OUR_OWN if ours else _overtaken(event, subject)
         news = None
         if why_not is None:
-            facts = {"what": event.what, "actor": actor, "label": event.label}
+            facts = {"what": event.what, "actor": actor, "can_write": self._can_write(event.repo, actor, turn)}
             news = self._news(event.repo, event.thread, subject, turn, **facts)
-            news = news.model_copy(update={"can_write": self._can_write(event.repo, actor, turn)})
         with turn.finish() as transaction:
             is_new = _note(transaction, event, subject)
             if news and is_new:
                 _stir(transaction, news, key="opened" if event.what is Happening.OPENED else None)
+                if event.what is Happening.OPENED:
+                    # Gitea sends nothing for the labels that a thread is opened with.
+                    for label in news.subject.labels:
+                        transaction.emit(event.model_copy(update={"what": Happening.LABELLED, "label": label}))
             elif why_not:
                 transaction.skip(event.repo.key, f"{event.thread.kind} {event.thread.number}: {event.what}", why_not)
 
     def _remarked(self, event: ThreadTouched, subject: Subject, turn: Turn) -> None:
         with turn.store.reading() as session:
-            enrolled = enrolled_at(session, event.repo)
+            since = max(enrolled_at(session, event.repo), now() - REMEMBERED)
         meant = _meant(event, self.forges.talk(event.repo).conversation(event.thread), turn.envelope.time)
-        remarks = [remark for remark in meant if not remark.ours and remark.at >= enrolled]
+        remarks = [remark for remark in meant if not remark.ours and remark.at >= since]
         if not remarks:
             absent = "the remark is gone, says nothing, or is from before the enrolment"
             raise NoNews(OUR_OWN if any(remark.ours for remark in meant) else absent)
@@ -93,6 +101,29 @@ class ThreadCollector:
         with turn.finish() as transaction:
             for remark in told:
                 _stir(transaction, news.model_copy(update={"remark": remark}), key=f"remark:{remark.id}")
+
+    def _labelled(self, event: ThreadTouched, subject: Subject, turn: Turn) -> None:
+        """Who put a label on decides what it may start, so that too is read back."""
+        redact, history = turn.store.redact, self.forges.talk(event.repo).labellings(event.thread)
+        latest = {redact(each.label): each for each in history if each.label in subject.labels}
+        if event.label in map(redact, subject.labels) and event.label not in latest and turn.age_seconds < LAG_SECONDS:
+            raise Later("the thread's history does not show the label yet", 3)
+        recent = turn.envelope.time - ONE_SITTING
+        meant = [each for label, each in latest.items() if (label == event.label if event.label else each.at >= recent)]
+        with turn.store.reading() as session:
+            since = max(enrolled_at(session, event.repo), now() - REMEMBERED)
+            theirs = [each for each in meant if not is_our_account(session, event.repo.host, each.actor)]
+        told = {}
+        for each in theirs:
+            if each.at >= since:
+                facts = {"what": event.what, "actor": each.actor, "label": redact(each.label)}
+                can_write = self._can_write(event.repo, each.actor, turn)
+                told[each.id] = self._news(event.repo, event.thread, subject, turn, **facts, can_write=can_write)
+        if not told:
+            raise NoNews(OUR_OWN if meant and not theirs else "no label is newly on")
+        with turn.finish() as transaction:
+            for name, news in told.items():
+                _stir(transaction, news, key=f"label:{name}")
 
     def _subject(self, repo: Repo, thread: Thread, turn: Turn) -> Subject:
         subject: Subject = (
@@ -137,7 +168,7 @@ class ThreadCollector:
             facts["issue"] = _cleaned(subject, redact, "title", "body", "milestone")
         else:
             facts["pull_request"] = _cleaned(subject.redacted(redact), str, "title", "description")
-        return News(thread=thread, default=default, policy=policy, **{"can_write": False, **facts})
+        return News(thread=thread, default=default, policy=policy, **facts)
 
 
 def _cleaned(value: V, redact: Callable[[str], str], *fields: str) -> V:
@@ -146,7 +177,7 @@ def _cleaned(value: V, redact: Callable[[str], str], *fields: str) -> V:
     return value.model_copy(update={name: redact(text.replace("\0", ""))[:MAX_TEXT] for name, text in texts.items()})
 
 
-def _overtaken(event: ThreadTouched, subject: Subject, redact: Callable[[str], str]) -> str | None:
+def _overtaken(event: ThreadTouched, subject: Subject) -> str | None:
     match event.what:
         case Happening.CLOSED if is_open(subject):
             return "it is open again"
@@ -154,8 +185,6 @@ def _overtaken(event: ThreadTouched, subject: Subject, redact: Callable[[str], s
             return "it is closed again"
         case Happening.READY if isinstance(subject, PullRequest) and subject.draft:
             return "it is a draft again"
-        case Happening.LABELLED if event.label not in map(redact, subject.labels):
-            return "the label has been taken off"
     return None
 
 

@@ -9,8 +9,8 @@ from tests.forges.records import BOT, OWNER, PERSON, READER, REVIEWER, STRANGER,
 from tests.servers.process import accepts_connections, free_port, run_unprivileged, server_process, user_name
 
 PASSWORD = "a-test-password"
-READ_SCOPES = ["read:repository", "read:issue", "read:user"]
-WRITE_SCOPES = ["write:repository", "write:issue", "read:user"]
+READ_SCOPES = ["read:repository", "read:issue", "read:organization", "read:user"]
+WRITE_SCOPES = ["write:repository", "write:issue", "read:organization", "read:user"]
 
 APP_INI = """
 RUN_USER = {user}

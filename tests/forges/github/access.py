@@ -76,7 +76,7 @@ class Access:
     @route("GET", "/user")
     def user(self, request):
         login = self.grant(request).login
-        if login == APP_LOGIN:
+        if login.endswith("[bot]"):
             raise refusal(403, "Resource not accessible by integration")
         return self._double.documents.profile(login)
 

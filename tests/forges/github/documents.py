@@ -134,6 +134,16 @@ class Documents:
             "author_association": "MEMBER",
         }
 
+    def labelling(self, project, labelling):
+        return {
+            **self.resource(labelling.id, f"repos/{project.path}/issues/events/{labelling.id}"),
+            **each("commit_id commit_url performed_via_github_app", None),
+            "event": "labeled",
+            "actor": self.user(labelling.author),
+            "label": {"name": labelling.body, "color": "ededed"},
+            "created_at": stamp(labelling.at),
+        }
+
     def milestone(self, project, title):
         number = project.milestones.index(title) + 1
         return {

@@ -92,6 +92,11 @@ class Threads(Handlers):
         thread.labels.remove(found(label for label in thread.labels if label == name))
         return [self.documents.label(project, name) for name in thread.labels]
 
+    @route("GET", "/issues/{number:int}/events")
+    def events(self, request, **where):
+        project, thread = self._thread(request, **where)
+        return self.listing(request, thread.labellings, lambda each: self.documents.labelling(project, each))
+
     @route("GET", "/labels")
     def labels(self, request, **where):
         project = self.project(request, subject="issues", **where)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from tests.forges.double_threads import numbered
 from tests.forges.gitlab import quick_actions
-from tests.forges.gitlab.documents import USERS
+from tests.forges.gitlab.documents import USERS, api_time, user
 from tests.forges.gitlab.projects_api import Handlers, missing
 from tests.forges.records import Pull
 from tests.forges.server import Reply, route
@@ -62,6 +62,14 @@ class Threads(Handlers):
         if pull.state != "open" or pull.draft or not self.double.merge_pull(project, pull):
             raise Reply(405, {"message": "405 Method Not Allowed"})
         return self.documents.merge_request(project, pull)
+
+    @route("GET", THREAD + "/resource_label_events")
+    def label_events(self, request, name, kind, number):
+        def event(put):
+            who = {"user": user(put.author), "created_at": api_time(put.at)}
+            return {"id": put.id, "action": "add", "label": {"name": put.body}, **who}
+
+        return self.page(request, map(event, self._thread(request, name, kind, number)[1].labellings))
 
     @route("GET", THREAD + "/discussions")
     def discussions(self, request, name, kind, number):

@@ -8,13 +8,19 @@ from urllib.parse import urljoin
 
 from regreen_events.forge import Job
 from regreen_events.threads import Remark, Thread
-from regreen_providers.errors import NotFound
+from regreen_providers.errors import NotFound, Refused
 from regreen_providers.gitea.payloads import GiteaPull
-from regreen_providers.github_style.payloads import CommitStatus, DatedPost, Review, User
-from regreen_providers.github_style.talk import TalkingHost
-from regreen_providers.http import MAX_PAGES
+from regreen_providers.github_style.payloads import CommitStatus, DatedPost, Label, Review, User
+from regreen_providers.github_style.session import owner_and_name
+from regreen_providers.github_style.talk import WRITING, TalkingHost
+from regreen_providers.shapes import Id, Shape
 
 RECENTLY_CLOSED = 100
+
+
+class Team(Shape):
+    id: Id
+    units_map: dict[str, str] | None = None
 
 
 class LineComment(DatedPost):
@@ -32,9 +38,17 @@ class LineComment(DatedPost):
 
 class GiteaHost(TalkingHost):
     pull_shape = GiteaPull
+    history = "timeline"
     only_issues: ClassVar[Mapping[str, str]] = {"type": "issues"}
     last_changed_first: ClassVar[Mapping[str, str]] = {"sort": "recentupdate"}
-    may_ask_for_access = "the token of one of its administrators"
+    may_ask_for_access = "an owner's token with the scope read:organization"
+
+    def labels(self, path: str) -> list[str]:
+        names = super().labels(path)
+        with suppress(Refused):  # The owner is a person, or the token may not ask.
+            shared = self._session.api_for(path).at("orgs", owner_and_name(path)[0], "labels")
+            names += [label.name for label in self._session.unlinked_items(shared, Label)]
+        return list(dict.fromkeys(names))
 
     def checks(self, path: str, commit: str) -> list[Job]:
         api = self._session.repository(path).at("commits", commit, "statuses")
@@ -55,16 +69,22 @@ class GiteaHost(TalkingHost):
             with suppress(NotFound):
                 yield pulls.at(self.default_branch(path), *branch.split("/")).get(GiteaPull)
 
-    def _reviews(self, thread: Thread) -> list[Review]:
-        """This list has no `Link`, and a page of it is short by the reviews that others have yet to submit."""
-        api = self._session.repository(thread.path).at("pulls", thread.number, "reviews")
-        reviews: list[Review] = []
-        for page in range(1, MAX_PAGES + 1):
-            found = api.get(list[Review], {**self._session.full_page, "page": page})
-            if not found:
-                break
-            reviews += found
-        return reviews
+    def _has_write_access(self, path: str, login: str) -> bool:
+        """Gitea's own answer leaves out what a team grants unit by unit, which is how most people get their access."""
+        if super()._has_write_access(path, login):
+            return True
+        try:
+            teams = self._session.repository(path).at("teams").get(list[Team])
+        except Refused as refusal:
+            if refusal.status == 405:  # The repository is a person's.
+                return False
+            raise
+        for team in teams:
+            if (team.units_map or {}).get("repo.code") in WRITING:
+                with suppress(NotFound):
+                    self._session.api_for(path).at("teams", team.id, "members", login).send("GET")
+                    return True
+        return False
 
     def _line_remarks(self, thread: Thread, reviews: list[Review]) -> Iterator[Remark]:
         api = self._session.repository(thread.path).at("pulls", thread.number, "reviews")

@@ -49,6 +49,7 @@ class Discussions(Shape):
 
 class GitHubHost(TalkingHost):
     _session: GitHubSession
+    history = "events"
     last_changed_first: ClassVar[Mapping[str, str]] = {"sort": "updated", "direction": "desc"}
     may_ask_for_access = "an App, or the token of an account that can push to it"
 

@@ -50,7 +50,7 @@ class InstalledOn(Shape):
 class GitHubSession(Session):
     def __init__(self, settings: GitHub, network: Network) -> None:
         self._root = Api(settings.api_url, network, headers=HEADERS)
-        self.full_page = {"per_page": 100}
+        self.full_page, self.stated_account = {"per_page": 100}, settings.account
         server = self._root.url.removesuffix("/api/v3")
         self._enterprise_server = server != self._root.url
         self.web_url = server if self._enterprise_server else server.replace("://api.", "://", 1)
@@ -99,6 +99,7 @@ class AppSession(GitHubSession):
     def __init__(self, settings: GitHub, network: Network, permissions: Permissions) -> None:
         super().__init__(settings, network)
         self._app_id, self._key_file, self._permissions = settings.app_id, settings.private_key_file, permissions
+        self._key = settings.private_key
         self._tokens: dict[str, InstallationToken] = {}
         self._locks: dict[str, threading.Lock] = {}
 
@@ -138,15 +139,22 @@ class AppSession(GitHubSession):
         return _mint(app, installation, {"repositories": [name], "permissions": {"metadata": "read", **permissions}})
 
     def _as_app(self) -> Api:
-        if self._key_file is None:
-            raise Refused("A GitHub app_id needs a private_key_file")
+        if self._key is None and self._key_file is None:
+            raise Refused("A GitHub app_id needs a private_key_file or a private_key")
         now = datetime.now(UTC)
         # A minute's room on both sides, since GitHub's clock may differ from ours.
         claims = {"iss": self._app_id, "iat": now - timedelta(minutes=1), "exp": now + timedelta(minutes=9)}
         try:
-            return self._with(jwt.encode(claims, self._key_file.read_text("utf-8-sig"), "RS256"))
+            return self._with(jwt.encode(claims, self._pem(), "RS256"))
         except (OSError, ValueError, TypeError, AttributeError, jwt.PyJWTError) as error:
-            raise Refused(f"{self._key_file} is not a readable RSA private key: {type(error).__name__}") from None
+            source = "private_key" if self._key else self._key_file
+            raise Refused(f"{source} is not a readable RSA private key: {type(error).__name__}") from None
+
+    def _pem(self) -> str:
+        if self._key:
+            # A variable is often written on one line.
+            return self._key.get_secret_value().replace("\\n", "\n")
+        return self._key_file.read_text("utf-8-sig") if self._key_file else ""
 
 
 def open_session(settings: GitHub, network: Network, permissions: Permissions) -> GitHubSession:

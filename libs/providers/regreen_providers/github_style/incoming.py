@@ -28,6 +28,7 @@ class RunEvent(Shape, Generic[Summary]):
 class PushEvent(Shape):
     ref: Name
     after: Sha
+    before: Sha | None = None
 
 
 def payload_of(body: bytes) -> bytes:
@@ -50,7 +51,7 @@ def read_notice(instance: str, event: str, body: bytes, summary: type[RunSummary
         raise MalformedDelivery(f"The {event} event names no repository")
     if event == "push":
         push = read_payload(PushEvent, payload)
-        return push_notice(repo, push.ref, push.after)
+        return push_notice(repo, push.ref, push.after, push.before)
     if event in THREAD_EVENTS:
         return thread_notice(repo, event, payload)
     run: RunSummary = read_payload(RunEvent[summary], payload).workflow_run  # type: ignore[valid-type]

@@ -26,6 +26,7 @@ class Counted(Shape, Generic[T]):
 
 class Session(ABC):
     web_url: str
+    stated_account: str | None
     full_page: Query
     """Asks for the largest page that the server gives."""
 
@@ -53,7 +54,7 @@ class Session(ABC):
     def account(self) -> str | None:
         """The login that we act as; None if the token may not ask, as a read-only one need not."""
         try:
-            return self.find_account()
+            return self.stated_account or self.find_account()
         except Refused as refusal:
             if refusal.status != 403:
                 raise
@@ -61,6 +62,10 @@ class Session(ABC):
 
     def items(self, api: Api, shape: type[T], **query: str) -> Iterator[T]:
         return api.items(shape, {**self.full_page, **query})
+
+    def unlinked_items(self, api: Api, shape: type[T], **query: str) -> Iterator[T]:
+        """Of a list that Gitea serves in pages with no `Link`."""
+        return self.items(api, shape, **query)
 
     def counted_pages(self, api: Api, shape: type[T], **query: str) -> Iterator[list[T]]:
         """These lists go by their count, since Gitea gives them no `Link`."""

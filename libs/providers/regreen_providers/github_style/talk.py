@@ -6,20 +6,41 @@ from datetime import UTC, datetime
 from itertools import takewhile
 from typing import ClassVar
 
+from pydantic import AliasChoices, AwareDatetime, Field
+
 from regreen_events.threads import Issue, Remark, RemarkKind, Thread, ThreadKind
 from regreen_providers.errors import NotFound, Refused
 from regreen_providers.github_style.payloads import DatedPost, IssuePost, Label, Review, User
 from regreen_providers.github_style.reading import Host
 from regreen_providers.http import personal
-from regreen_providers.shapes import Shape
-from regreen_providers.talk import OpenPull
+from regreen_providers.shapes import Id, Shape
+from regreen_providers.talk import Labelling, OpenPull
+
+WRITING = ("owner", "admin", "write")
 
 
 class Access(Shape):
     permission: str
 
 
+class Named(Shape):
+    name: str
+
+
+class Entry(Shape):
+    """Of a thread's history."""
+
+    id: Id
+    kind: str = Field(validation_alias=AliasChoices("event", "type"))
+    actor: User | None = Field(None, validation_alias=AliasChoices("actor", "user"))
+    label: Named | None = None
+    body: str | None = None
+    created_at: AwareDatetime
+
+
 class TalkingHost(Host):
+    history: ClassVar[str]
+    """Where a thread's entries are listed."""
     only_issues: ClassVar[Mapping[str, str]] = {}
     last_changed_first: ClassVar[Mapping[str, str]]
     may_ask_for_access: ClassVar[str]
@@ -48,31 +69,39 @@ class TalkingHost(Host):
         comments = self._session.items(repository.at("issues", thread.number, "comments"), DatedPost)
         remarks = [comment.as_comment() for comment in comments]
         if thread.kind is ThreadKind.PULL_REQUEST:
-            reviews = self._reviews(thread)
+            reviews = list(self._session.unlinked_items(repository.at("pulls", thread.number, "reviews"), Review))
             remarks += [remark for review in reviews for remark in review.as_remarks()]
             remarks += self._line_remarks(thread, reviews)
         return sorted(remarks, key=lambda remark: (remark.at, list(RemarkKind).index(remark.kind)))
 
+    def labellings(self, thread: Thread) -> list[Labelling]:
+        api = self._session.repository(thread.path).at("issues", thread.number, self.history)
+        return [
+            Labelling(str(entry.id), entry.label.name, entry.actor.login if entry.actor else "", entry.created_at)
+            for entry in self._session.unlinked_items(api, Entry)
+            if entry.label and (entry.kind == "labeled" or (entry.kind, entry.body) == ("label", "1"))
+        ]
+
     def labels(self, path: str) -> list[str]:
-        return [label.name for label in self._session.items(self._session.repository(path).at("labels"), Label)]
+        return [
+            label.name for label in self._session.unlinked_items(self._session.repository(path).at("labels"), Label)
+        ]
 
     def can_write(self, path: str, login: str) -> bool:
         try:
-            access = self._session.repository(path).at("collaborators", login, "permission").get(Access)
+            return self._has_write_access(path, login)
         except NotFound:
             return False
         except Refused as refusal:
             if refusal.status != 403:
                 raise
             raise Refused(f"Asking who can write to {path} needs {self.may_ask_for_access}. {refusal}", 403) from None
-        return access.permission in ("owner", "admin", "write")
 
     def owner_of(self, token: str) -> str:
         return self._session.as_bearer_of(personal(token)).at("user").get(User).login
 
-    def _reviews(self, thread: Thread) -> list[Review]:
-        api = self._session.repository(thread.path).at("pulls", thread.number, "reviews")
-        return list(self._session.items(api, Review))
+    def _has_write_access(self, path: str, login: str) -> bool:
+        return self._session.repository(path).at("collaborators", login, "permission").get(Access).permission in WRITING
 
     @abstractmethod
     def _line_remarks(self, thread: Thread, reviews: list[Review]) -> Iterable[Remark]: ...

@@ -52,7 +52,6 @@ class _Label(Shape):
 
 class _Changes(Shape):
     title: dict[str, str | None] | None = None
-    added_labels: list[_Label] | None = None
 
 
 class _ThreadEvent(Shape):
@@ -92,8 +91,8 @@ def _remarked(event: _ThreadEvent, kind: RemarkKind) -> list[Touch]:
 def _changed(event: _ThreadEvent, subject: _Subject, repo: Repo) -> list[Touch]:
     changes = event.changes or _Changes()
     if event.action in ("labeled", "label_updated"):
-        added = changes.added_labels or ([event.label] if event.label else [])
-        return [Touch(Happening.LABELLED, label=label.name) for label in added]
+        # Gitea does not say which label, or whether it was put on or taken off.
+        return [Touch(Happening.LABELLED, label=event.label.name if event.label else "")]
     if event.action != "edited":
         return [Touch(_ACTIONS[event.action])] if event.action in _ACTIONS else []
     before = (changes.title or {}).get("from") or ""

@@ -84,7 +84,7 @@ class Writer(ABC):
 
     def set_milestone(self, path: str, number: int, title: str) -> None:
         repository = self._session.repository(path)
-        for milestone in self._session.items(repository.at("milestones"), Milestone, state="open"):
+        for milestone in self._session.unlinked_items(repository.at("milestones"), Milestone, state="open"):
             if milestone.title == title:
                 repository.at("issues", number).send("PATCH", {"milestone": milestone.key})
                 return

@@ -39,6 +39,7 @@ class _Push(Shape):
     project: _Project
     ref: Name
     after: Sha
+    before: Sha | None = None
 
 
 class _PipelineState(Shape):
@@ -88,7 +89,7 @@ class GitLabWebhook:
                 return thread_notice(self._repo(read_payload(_InProject, delivery.body).project), delivery.body)
             case "push" | "tag_push":
                 push = read_payload(_Push, delivery.body)
-                return push_notice(self._repo(push.project), push.ref, push.after)
+                return push_notice(self._repo(push.project), push.ref, push.after, push.before)
             case "build":
                 return Unused("a job's event is covered by its pipeline's own event", repo)
         return unused_event(envelope.object_kind or envelope.event_name or "unnamed", repo)

@@ -184,6 +184,15 @@ class CommitStatus(Shape):
     target_url: str | None = None
 
 
+class LabelEvent(Shape):
+    id: Id
+    action: str
+    user: User | None = None
+    label: Named | None = None
+    """None once it is deleted."""
+    created_at: AwareDatetime
+
+
 class Position(Shape):
     new_path: str | None = None
     old_path: str | None = None

@@ -12,7 +12,7 @@ from regreen_providers.gitlab.host import GitLabHost
 from regreen_providers.gitlab.statuses import status_of
 from regreen_providers.gitlab.transport import FULL_PAGES, thread_at
 from regreen_providers.http import Api, personal, token_header
-from regreen_providers.talk import MARK, OpenPull
+from regreen_providers.talk import MARK, Labelling, OpenPull
 
 DEVELOPER = 30
 VERDICTS = {"approved this merge request": False, "requested changes": True}
@@ -47,6 +47,14 @@ class TalkingHost(GitLabHost):
             if not (note.internal or note.confidential) and (not note.system or note.body in VERDICTS)
         ]
         return sorted(remarks, key=lambda remark: (remark.at, int(remark.id)))
+
+    def labellings(self, thread: Thread) -> list[Labelling]:
+        events = thread_at(self.api, thread).at("resource_label_events").items(shapes.LabelEvent, FULL_PAGES)
+        return [
+            Labelling(str(event.id), event.label.name, event.user.username if event.user else "", event.created_at)
+            for event in sorted(events, key=lambda event: event.id)
+            if event.label and event.action == "add"
+        ]
 
     def labels(self, path: str) -> list[str]:
         return [label.name for label in self.api.at("projects", path, "labels").items(shapes.Named, FULL_PAGES)]
