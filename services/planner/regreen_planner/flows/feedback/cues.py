@@ -14,7 +14,7 @@ _HARM = (
 )
 _HARM_ZH = "问题|错误|bug|漏洞|风险|异常|崩溃|泄[漏露]|注入|死锁|报错|意见|异议|隐患|毛病"
 ALL_IS_WELL = _any(
-    r"(?:no|zero|not an?|isn't an?|without|no longer|free of|(?:n't|not|never) (?:see|find|spot|notice|hit"
+    r"(?:no|zero|not an?|isn't an?|without|no longer|free of|(?:\w+n't|not|never) (?:see|find|spot|notice|hit"
     r"|have)(?: any)?)"
     rf"(?: [\w-]+){{0,2}}? (?:{_HARM})(?! (?:handl|check|messag|is |gets? |thrown|raised"
     rf"|returned))(?: or (?:\w+ )?(?:{_HARM}))?"
@@ -22,8 +22,10 @@ ALL_IS_WELL = _any(
     r"|clean\w*|updat\w*)\b.*"
     r"|(?:this|that|it|which)(?: \w+ly| also)? (?:fixes|fixed|resolves|solves|prevents|closes)\b.*"
     r"|.*\b(?:is|are|was|has been) (?:now )?(?:fixed|gone|resolved|addressed)"
-    r"|no longer \w+|(?:doesn't|does not|won't|didn't) (?:crash|break|fail|leak)\w*"
-    r"|nothing (?:\w+ )?(?:wrong|to \w+|needs?\b.*|blocking|missing|broken)|no need to .*|(?:don't|not) (?:need"
+    r"|.*\bno longer (?:happens|occurs|reproduces)|no longer (?:crash|break|fail|leak|hang)\w*|(?:doesn't"
+    r"|does not|won't|didn't) (?:crash|break|fail|leak)\w*"
+    r"|(?:\w+n't|not) (?:see|find|spot) anything\b.*|nothing (?:\w+ )?(?:wrong|to \w+|needs?\b.*|blocking|missing"
+    r"|broken)|no need to .*|(?:don't|not) (?:need"
     r"|have) to .*"
     r"|should be (?:fine|good|ok|okay|safe|enough|ready)|must (?:say|admit)|please (?:merge|go ahead|ship)\w*",
     r"(?:没有?|未|无|不存在|不会)(?:发现|看到|看出|再|有)?(?:什么|任何|啥|明显的?|其[他它]"
@@ -42,10 +44,11 @@ DEFECT = _any(
     r"|infinite loop|hangs?"
     r"|null pointer|nil pointer|npe|divi\w+ by zero|use.after.free|not thread.safe|unsafe|blows? up|inverted|swapped"
     r"|(?:will|would|can|could|may|might) (?:\w+ )?(?:fail|throw|raise|lose|overwrite)|fails|failing|throws|raises"
-    r"|(?:n't|not) (?:work|compile|build)|never (?:closed|released|awaited|called|checked|returns|ends|terminates)",
+    r"|(?:\w+n't|not) (?:work|compile|build)|never (?:closed|released|awaited|called|checked|returns|ends|terminates)",
     r"注入|漏洞|安全(?:问题|隐患|风险)|越权|明文|泄[漏露]|崩溃|死锁|死循环|竞态|空指针|越界|溢出|除以?[零0]"
     r"|数据丢失|丢数据|线程不安全|不是线程安全"
-    r"|有(?:个|一个)?\s*bug|(?:写|算|搞|用|弄)[错反]|不对|不正确|有误|是错的|逻辑错误|会(?:导致|出问题|丢|报错|抛"
+    r"|有(?:个|一个)?\s*bug|(?:(?<!拼)写|算|搞|用|弄)[错反]|不对|不正确|有误|是错的|逻辑错误|会(?:导致|出问题|丢"
+    r"|报错|抛"
     r"|失败|出错"
     r"|挂|崩)|(?:编译|测试)(?:不通?过|失败|挂)|跑不[起通]",
 )

@@ -49,7 +49,7 @@ def gather(remarks: Sequence[Remark], known: Mapping[str, Point]) -> tuple[dict[
         new = group if earlier and (earlier.wants_a_change or not new) else new
         texts = [f"{remark.author}: {_CALL.sub('', remark.body).strip()[:MAX_TEXT]}" for remark in group]
         points[key] = Point(
-            remark=group[0].model_copy(update={"body": ""}),
+            remark=group[-1].model_copy(update={"body": "", "path": group[0].path, "line": group[0].line}),
             text="\n\n".join(texts)[-2 * MAX_TEXT :],
             heard=heard,
             weight=_of_discussion(new),

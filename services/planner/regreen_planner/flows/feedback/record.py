@@ -34,7 +34,7 @@ class Point(Record):
     """A comment, a review's text, or the whole discussion of a line."""
 
     remark: Remark
-    """Its first from a maintainer, without the body."""
+    """Its latest from a maintainer, without the body. That gets one reply."""
     text: str
     heard: list[str]
     """A digest of each remark in it."""

@@ -39,7 +39,7 @@ def _said(body: str) -> str:
 
 def is_small_talk(body: str) -> bool:
     """Nothing but kind words, which no model needs to read."""
-    rest = cues.PLEASANT.sub("", cues.ALL_IS_WELL.sub("", _said(body)))
+    rest = cues.PLEASANT.sub("", " ".join(_clauses(_said(body))))
     rest = re.sub(r"\b(?:to me|here|work|job|you|all|very|really|this|it|a lot)\b|:\w+:|[了的啦啊]", "", rest)
     return "```" not in body and not any(character.isalpha() for character in rest)
 
@@ -66,8 +66,13 @@ def weigh(remark: Remark) -> Weight:
     return Weight.MUST if weight is Weight.SHOULD and remark.asks_for_changes and not is_soft else weight
 
 
+def _clauses(text: str) -> list[str]:
+    """Less the words that say that nothing is wrong."""
+    return [cues.ALL_IS_WELL.sub("", clause.strip()).strip() for clause in _CLAUSES.split(text)]
+
+
 def _of_text(text: str) -> Weight:
-    clauses = [cues.ALL_IS_WELL.sub("", clause.strip()).strip() for clause in _CLAUSES.split(text)]
+    clauses = _clauses(text)
     withdrawn = max((number for number, clause in enumerate(clauses) if cues.WITHDRAWS.search(clause)), default=None)
     if withdrawn is not None and not any(cues.INSISTS.search(clause) for clause in clauses):
         clauses = clauses[withdrawn + 1 :]

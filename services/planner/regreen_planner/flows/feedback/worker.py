@@ -221,7 +221,7 @@ class FeedbackWorker(Worker):
         for point in self._taken_on:
             point.standing, point.answer = (
                 Standing.LEFT,
-                "Not changed: Regreen's comment on this pull request says why.",
+                "Not changed so far: Regreen's comment on this pull request says why.",
             )
             self._reply(point)
         self._ask_for_decisions()

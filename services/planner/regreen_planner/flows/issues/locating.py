@@ -68,7 +68,8 @@ def _own(printed: str, desk: Desk) -> str | None:
     _, *installed = re.split(r"(?:site|dist)-packages/", printed.replace("\\", "/"))
     if installed:
         return desk.tracked.resolve(installed[-1])
-    return None if is_foreign(printed) else desk.tracked.resolve(printed)
+    rooted = f"/{printed}"
+    return None if is_foreign(rooted) else desk.tracked.resolve(printed) or desk.tracked.resolve(rooted)
 
 
 def _messages(report: str, desk: Desk) -> Iterator[Place]:

@@ -18,9 +18,11 @@ _NOT_RUN = re.compile(
     r"|ERROR (?:collecting|at setup of)|Test suite failed to run"
 )
 _RAISED = re.compile(
-    r"(?m)^(?:E +|\s*)(?:[\w$]+[.:]+)*(?P<name>[A-Z]\w*(?:Error|Exception)"
-    r"|panic)(?: \[\w+\])?(?::[ \t]*(?P<message>.*)|$)"
+    r"(?m)^(?:E +|[ \t]*)(?:[\w$]+(?:\.|::))*(?P<name>[A-Z]\w*(?:Error|Exception)|panic|(?<=\.)[A-Z]\w+(?=: ))"
+    r"(?: \[\w+\])?(?::[ \t]*(?P<message>.*)|$)"
 )
+_PANICKED = re.compile(r"panicked at .*:\n(.*)")
+_NAMED_IN_TAP = re.compile(r"(?m)^\s+name: '(\w+)'")
 _THROWN = re.compile(r"(?:[\w$]+[.:]+)*(?P<name>[A-Z]\w+)(?: \[\w+\])?(?::[ \t]*(?P<message>.*)|$)")
 _ASSERTS = re.compile(r"(?i)assert|expect|comparison|^Failed$|^Failure")
 _COMPARES = re.compile(r"(?i)assert|expect|\bwant|\bgot\b|should")
@@ -47,19 +49,29 @@ def why_it_shows_nothing(run: CheckRun, causes: Sequence[Cause], new_names: set[
         return f"a test fails that is not a new one: {one_line(others[0], 100)}"
     if not (findings or _is_among(evidence, new_names)):
         return "the output does not show that the new test is what fails"
-    raised = [found for one in findings if (found := _THROWN.match(one.message))]
-    # A runner that gives no message with the test's name has it further down.
-    if not all(one.message for one in findings) or not findings:
-        raised += _RAISED.finditer(evidence)
-    for found in raised:
-        name, message = found["name"], found["message"] or ""
-        if not (
-            _ASSERTS.search(name)
-            or (name == "Error" and _COMPARES.search(message))
-            or _is_reported(name, message, report)
-        ):
-            return f"it fails with an error that the issue does not report: {one_line(found[0], 200)}"
-    return None if findings or raised or _COMPARES.search(evidence) else "the output shows no failed assertion"
+    flaws = (_flaw_of(message, evidence, report) for message in [one.message for one in findings] or [""])
+    return next(filter(None, flaws), None)
+
+
+def _flaw_of(message: str, evidence: str, report: str) -> str | None:
+    message = message or next(iter(_PANICKED.findall(evidence)), "")
+    thrown = _THROWN.match(message)
+    # Some runners name the error further down.
+    found = [thrown] if thrown else list(_RAISED.finditer(evidence))
+    errors = [(each["name"], each["message"] or "") for each in found]
+    errors = errors or [(name, message) for name in _NAMED_IN_TAP.findall(evidence)]
+    for name, said in errors:
+        is_assertion = _ASSERTS.search(name) or (name == "Error" and _COMPARES.search(said))
+        if not (is_assertion or _is_reported(name, said, report)):
+            return f"it fails with an error that the issue does not report: {name}: {one_line(said, 200)}"
+    # In Go, a test that fails with no panic has said so itself.
+    if errors or _COMPARES.search(message or evidence) or "--- FAIL: " in evidence or _is_quoted(message, report):
+        return None
+    return f"it fails with neither an assertion nor the reported error: {one_line(message, 200)}"
+
+
+def _is_quoted(message: str, report: str) -> bool:
+    return len(message) >= 10 and message.lower() in report.lower()
 
 
 def _is_among(text: str, names: set[str]) -> bool:
@@ -77,4 +89,4 @@ def _is_reported(name: str, message: str, report: str) -> bool:
     messages = [_words(text) for text in quoted if text.strip()]
     if messages and words:
         return any(len(words & said) * 2 > min(len(words), len(said)) for said in messages)
-    return bool(quoted) or (len(message) >= 10 and message.lower() in report.lower())
+    return bool(quoted) or _is_quoted(message, report)
