@@ -5,12 +5,14 @@ Each goes into a folder of its own under `.tools/`, and only its listed commands
 
 import argparse
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 from filelock import FileLock
 from packaging.version import Version
@@ -47,6 +49,7 @@ PROGRAMS = {
     "act": Program(("act",), conda=("act ==0.2.87",)),
     "actionlint": Program(("actionlint",), conda=("actionlint ==1.7.12",)),
     "bubblewrap": Program(("bwrap",), conda=("bubblewrap ==0.11.1",)),
+    "chromium": Program(("chromium",), debian="chromium", prefer_the_machines=True),
     "clang-format": Program(("clang-format",), conda=("clang-format ==21.1.8",)),
     "compose": Program(("docker-compose",), conda=("docker-compose",)),
     "gitea": Program(("gitea",), conda=("gitea ==1.25.5",)),
@@ -128,7 +131,9 @@ def _install(name: str) -> list[Path]:
     if program.conda:
         _install_from_conda_forge(program.conda, prefix)
         return [prefix / "bin" / command for command in program.commands]
-    _unpack_debian_package(program.debian, prefix)
+    if name == "chromium":
+        return [_install_chromium(prefix)]
+    _unpack_debian_packages(prefix, ["download"], program.debian)
     return [next(prefix.glob(f"usr/*bin/{command}")) for command in program.commands]
 
 
@@ -139,18 +144,39 @@ def _install_from_conda_forge(specs: tuple[str, ...], prefix: Path) -> None:
         raise ProgramUnavailable(f"Could not install {' and '.join(specs)} from conda-forge: {reason}")
 
 
-def _unpack_debian_package(package: str, prefix: Path) -> None:
+def _install_chromium(prefix: Path) -> Path:
+    """With the libraries and fonts that the machine lacks, and a script that points it at them."""
+    fetching = ["install", "--download-only", "--reinstall", "--no-install-recommends", "-o", "Debug::NoLocking=1"]
+    _unpack_debian_packages(prefix, fetching, "chromium", "chromium-common", "fonts-inter", "fonts-dejavu-core")
+    libraries = {library.parent for library in prefix.glob("**/*-linux-gnu*/**/lib*.so*")}
+    fonts = f"<dir>{escape(str(prefix))}/usr/share/fonts</dir><cachedir>{escape(str(prefix))}/cache</cachedir>"
+    (prefix / "fonts.conf").write_text(f"<fontconfig>{fonts}</fontconfig>")
+    command = [
+        "env",
+        f"LD_LIBRARY_PATH={os.pathsep.join(map(str, sorted(libraries)))}",
+        f"FONTCONFIG_FILE={prefix}/fonts.conf",
+        f"{prefix}/usr/lib/chromium/chromium",
+    ]
+    script = prefix / "chromium"
+    script.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+    script.chmod(0o755)
+    return script
+
+
+def _unpack_debian_packages(prefix: Path, fetching: list[str], *packages: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         # Package lists of our own: the machine's may be stale or absent, and only root can renew those.
-        (Path(scratch) / "lists/partial").mkdir(parents=True)
+        for folder in ("lists", "archives"):
+            (Path(scratch) / folder / "partial").mkdir(parents=True)
         apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={scratch}/lists", "-o", f"Dir::Cache={scratch}"]
         try:
             subprocess.run([*apt, "update"], capture_output=True)  # A broken third-party source does not matter.
-            subprocess.run([*apt, "download", package], cwd=scratch, capture_output=True, check=True)
-            subprocess.run(["dpkg-deb", "--extract", next(Path(scratch).glob("*.deb")), prefix], check=True)
+            subprocess.run([*apt, *fetching, *packages], cwd=scratch, capture_output=True, check=True)
+            for package in Path(scratch).rglob("*.deb"):
+                subprocess.run(["dpkg-deb", "--extract", package, prefix], check=True)
         except (OSError, subprocess.CalledProcessError) as error:
             raise ProgramUnavailable(
-                f"{package} is not on PATH and apt could not fetch it. Install it, put it on PATH and try again."
+                f"{packages[0]} is not on PATH and apt could not fetch it. Install it, put it on PATH and try again."
             ) from error
 
 

@@ -55,14 +55,18 @@ def numbered(log: Sequence[bytes], start: int, end: int, evidence: Sequence[Evid
     )
 
 
+def quoted(evidence: Evidence) -> tuple[Line, ...]:
+    lines = enumerate(evidence.text.split("\n"), evidence.start)
+    return tuple(Line(number=number, text=text, cited=True) for number, text in lines)
+
+
 def in_context(log: Sequence[bytes], evidence: Sequence[Evidence]) -> tuple[Excerpt, ...]:
     """In the log's order. Citations that are close together share an excerpt."""
     spans: list[list[int]] = []
     elsewhere = []
     for one in sorted(evidence, key=lambda one: one.start):
         if not _is_in(log, one):
-            lines = (Line(number=at, text=text, cited=True) for at, text in enumerate(one.text.split("\n"), one.start))
-            elsewhere.append(Excerpt(lines=tuple(lines), in_log=False))
+            elsewhere.append(Excerpt(lines=quoted(one), in_log=False))
         elif spans and one.start - CONTEXT <= spans[-1][1] + 1:
             spans[-1][1] = max(spans[-1][1], one.end + CONTEXT)
         else:

@@ -1,7 +1,9 @@
 """Lists of incidents: by search, and the on-call queue."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, Text, func, literal_column, or_, select, tuple_
@@ -9,17 +11,19 @@ from sqlalchemy.orm import Session
 
 from regreen_config.flows import Flow
 from regreen_console.reading.errors import BadQuestion
+from regreen_console.reading.blobs import Line, quoted
 from regreen_console.reading.paging import PAGE, Name, Page, key_in, page_of, typed
 from regreen_console.reading.repositories import within
 from regreen_events.incidents import State
 from regreen_events.steering import Judgement
 from regreen_events.value import Value
-from regreen_logs.diagnosis import Category
+from regreen_logs.diagnosis import Category, Evidence
 from regreen_store.store import Store
 from regreen_store.tables import FAILURE, IncidentRow
 
 KINDS = (FAILURE, *Flow)
 MAX_WORDS = 12
+FEW_LINES = 6
 IN_QUEUE = (
     IncidentRow.state == State.REPORTED,
     IncidentRow.active == True,  # noqa: E712 - SQLite uses an index only for the comparison
@@ -86,6 +90,20 @@ def queue(store: Store, *, repo: str = "*", after: str | None = None, limit: int
             found = found.where(tuple_(row.confidence, row.id) > key_in(after, tuple[float, Name]))
         items = _listed(session, found, (row.confidence, row.id), limit)
     return page_of(items, limit, lambda last: (last.confidence, last.id))
+
+
+def cited_lines(store: Store, ids: Sequence[str]) -> dict[str, tuple[Line, ...]]:
+    """The most telling few of each failure's first cause, which takes no reading of logs."""
+    query = select(IncidentRow.id, IncidentRow.record["faults_by_series"]).where(IncidentRow.id.in_(ids))
+    with store.reading() as session:
+        rows = session.execute(query).all()
+    cited = {}
+    for incident, by_series in rows:
+        faults = (fault for series in (by_series or {}).values() for fault in series)
+        evidence = [Evidence(**one) for fault in islice(faults, 1) for one in fault["cause"]["evidence"]]
+        lines = list(islice((line for one in evidence for line in quoted(one)), FEW_LINES))
+        cited[incident] = tuple(sorted(lines, key=lambda line: line.number))
+    return cited
 
 
 def _listed(session: Session, found: Select[str], order: tuple[Any, ...], limit: int) -> list[Listed]:
