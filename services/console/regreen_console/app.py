@@ -7,13 +7,16 @@ from regreen_console.access.gate import Gate
 from regreen_console.access.sessions import Sessions
 from regreen_console.access.signing_in import sign_in_routes
 from regreen_console.acting.means import Means
-from regreen_console.errors import Errors, as_problem
+from regreen_console.errors import Errors
+from regreen_console.pages.errors import error_page
+from regreen_console.pages.routes import add_pages
 
 
 def console_app(means: Means, access: Console) -> FastAPI:
-    sessions, errors = Sessions(access, means.store), Errors(as_problem, means.store.redact)
+    sessions, errors = Sessions(access, means.store), Errors(error_page, means.store.redact)
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     errors.install(app)
     app.add_middleware(Gate, sessions=sessions, explain=errors.explain)
     app.include_router(sign_in_routes(sessions, means.settings.network))
+    add_pages(app, means, access)
     return app

@@ -48,7 +48,13 @@ def decide(
     def deciding() -> Receipt:
         approve = decision == "approve"
         row = approving.decide(
-            visit.means, visit.who, approval_id, approve=approve, version=version, commit=commit, forge_token=forge_token
+            visit.means,
+            visit.who,
+            approval_id,
+            approve=approve,
+            version=version,
+            commit=commit,
+            forge_token=forge_token,
         )
         return Receipt(f"{'Approved' if approve else 'Denied'} as {row.decided_by}.")
 

@@ -6,9 +6,9 @@ from sqlalchemy import ColumnElement, and_, select, tuple_
 from sqlalchemy.orm import Session
 
 from regreen_console.reading.blobs import Diff, diff_of
-from regreen_console.reading.errors import Missing
 from regreen_console.reading.paging import PAGE, Name, Page, key_in, page_of, typed
 from regreen_console.reading.repositories import within
+from regreen_console.refusals import Missing
 from regreen_events.chains import BrokenChain
 from regreen_events.steering import Action
 from regreen_events.value import Value

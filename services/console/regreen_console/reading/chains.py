@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from regreen_console.reading.errors import Missing
 from regreen_console.reading.paging import typed
+from regreen_console.refusals import Missing
 from regreen_events.chains import BrokenChain, with_evidence
 from regreen_events.value import Value
 from regreen_proof.summary import summarise

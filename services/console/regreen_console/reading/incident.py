@@ -10,9 +10,9 @@ from sqlalchemy.orm import Session
 from regreen_console.reading.approvals import Approval, view_of
 from regreen_console.reading.blobs import Diff, Excerpt, Line, diff_of, in_context, lines_of, numbered
 from regreen_console.reading.chains import Chain, Step, no_incident, timeline_in
-from regreen_console.reading.errors import BadQuestion, Missing
 from regreen_console.reading.incidents import LISTED, Listed
 from regreen_console.reading.paging import typed
+from regreen_console.refusals import Invalid, Missing
 from regreen_events.cases import Case
 from regreen_events.errands import Errand
 from regreen_events.failures import Blame, Fault
@@ -105,6 +105,8 @@ class InFull(Listed):
     """A flow's comment, in Markdown."""
     notes: tuple[str, ...] = ()
     patch: Patch | None
+    refusals: tuple[str, ...]
+    """Why changes, or what people told it, were turned down. The oldest first."""
     plans: tuple[Planned, ...]
     approvals: tuple[Approval, ...]
     dollars: float
@@ -129,6 +131,7 @@ def incident(store: Store, incident_id: str) -> InFull:
             **dict(listed),
             **(_of_failure(session, record) if isinstance(record, Incident) else _of_errand(session, record)),
             attempts=record.attempts,
+            refusals=tuple(step.data["reason"] for step in timeline.steps if _is_refusal(step)),
             plans=_plans(timeline.steps),
             approvals=tuple(map(view_of, session.scalars(asked))),
             dollars=int(spent or 0) / 1e6,
@@ -140,7 +143,7 @@ def incident(store: Store, incident_id: str) -> InFull:
 def log(store: Store, incident_id: str, log_id: str, *, start: int = 1, count: int = LOG_LINES) -> Log:
     """Lines of a log that the incident's causes or checks name, with the cited ones marked."""
     if start < 1 or not 1 <= count <= MAX_LOG_LINES:
-        raise BadQuestion(f"lines are numbered from 1, and up to {MAX_LOG_LINES} are read at a time")
+        raise Invalid(f"lines are numbered from 1, and up to {MAX_LOG_LINES} are read at a time")
     with store.reading() as session:
         listed, record = _load(session, incident_id)
         name = _logs_of(record).get(log_id) if isinstance(record, Incident) else None
@@ -236,6 +239,10 @@ def _patch(session: Session, fix: Fix) -> Patch:
 def _checked(proof: Proof) -> Checked:
     before, after = proof.before, proof.after
     return Checked(command=after.check.command, doubt=proof.doubt, log_before=before.log, log_after=after.log)
+
+
+def _is_refusal(step: Step) -> bool:
+    return step.kind in ("change refused", "steered") and bool(step.data.get("reason"))
 
 
 def _plans(steps: Sequence[Step]) -> tuple[Planned, ...]:

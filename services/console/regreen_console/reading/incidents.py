@@ -10,10 +10,10 @@ from sqlalchemy import ColumnElement, Select, Text, func, literal_column, or_, s
 from sqlalchemy.orm import Session
 
 from regreen_config.flows import Flow
-from regreen_console.reading.errors import BadQuestion
 from regreen_console.reading.blobs import Line, quoted
 from regreen_console.reading.paging import PAGE, Name, Page, key_in, page_of, typed
 from regreen_console.reading.repositories import within
+from regreen_console.refusals import Invalid
 from regreen_events.incidents import State
 from regreen_events.steering import Judgement
 from regreen_events.value import Value
@@ -68,7 +68,7 @@ def incidents(
 ) -> Page[Listed]:
     """Newest first. Each of `words` is somewhere in the id, repository, branch or summary, in any letter case."""
     if kind and kind not in KINDS:
-        raise BadQuestion(f"the kind must be one of {', '.join(KINDS)}")
+        raise Invalid(f"the kind must be one of {', '.join(KINDS)}")
     row, wanted = IncidentRow, {"state": state, "kind": kind, "category": category}
     order = (row.opened_at.desc(), row.id.desc())
     with store.reading() as session:

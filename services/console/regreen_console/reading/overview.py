@@ -8,8 +8,8 @@ from typing import cast
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from regreen_console.reading.errors import BadQuestion
 from regreen_console.reading.repositories import within
+from regreen_console.refusals import Invalid
 from regreen_events.incidents import State
 from regreen_events.steering import Judgement
 from regreen_events.value import Value
@@ -95,7 +95,7 @@ class Overview(Value):
 
 def overview(store: Store, *, repo: str = "*", days: int = 30) -> Overview:
     if not 1 <= days <= MAX_DAYS:
-        raise BadQuestion(f"the number of days must be from 1 to {MAX_DAYS}")
+        raise Invalid(f"the number of days must be from 1 to {MAX_DAYS}")
     row, dates = IncidentRow, [now().date() - timedelta(days=back) for back in reversed(range(days))]
     since = datetime.combine(dates[0], time(), UTC)
     with store.reading() as session:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from pydantic import Field, TypeAdapter
 from pydantic_core import to_json
 
-from regreen_console.reading.errors import BadQuestion
+from regreen_console.refusals import Invalid
 from regreen_events.value import Value
 
 PAGE = 50
@@ -37,7 +37,7 @@ def key_in(cursor: str, shape: type[Key]) -> Key:
     try:
         key: Key = _adapter(shape).validate_json(base64.urlsafe_b64decode(cursor + "=="))  # type: ignore[arg-type]
     except ValueError:
-        raise BadQuestion("`after` is not the `next` of a page of this list") from None
+        raise Invalid("`after` is not the `next` of a page of this list") from None
     return key
 
 
@@ -49,5 +49,5 @@ def _adapter(shape: type) -> TypeAdapter[Any]:
 def typed(text: str) -> str:
     """What a person typed or pasted, fit for a query."""
     if len(text) > MAX_TYPED:
-        raise BadQuestion(f"a search, name or glob can have {MAX_TYPED} characters at most")
+        raise Invalid(f"a search, name or glob can have {MAX_TYPED} characters at most")
     return text.encode(errors="replace").decode().replace("\0", " ").strip()

@@ -1,0 +1,25 @@
+"""Real Chromium."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+from scripts.programs import bin_folder, ensure
+
+
+@contextmanager
+def chromium():
+    ensure("chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=bin_folder() / "chromium", args=["--disable-gpu", "--no-proxy-server"]
+        )
+        yield browser
+        browser.close()
+
+
+def sign_in(page, token):
+    page.goto("/sign-in")
+    page.get_by_label("Token").fill(token)
+    page.get_by_role("button", name="Sign in").click()
+    page.wait_for_url("/")
