@@ -16,24 +16,32 @@ _TONES = {
     "warn": ("reported", "held", "waiting", "pending", "corrected", "split", "lone"),
     "bad": ("rejected", "reverted", "denied"),
 }
+_STEPS = {
+    "run fixer": "run a fixer",
+    "describe": "write the pull request",
+    "withdraw": "close the pull request",
+    "rerun": "run the build again",
+    "raise issue": "write the on-call issue",
+}
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words}
 
 
-def duration(seconds: float | None, parts: int = 2) -> str:
+def duration(seconds: float | None, finely: bool = True) -> str:
     if seconds is None:
         return "\N{EN DASH}"
-    left, words = round(seconds), []
-    for size, unit in [one for one in _UNITS if one[0] <= max(left, 1)][:parts]:
-        count, left = divmod(left, size)
-        words += [f"{count} {unit}"] if count or not words else []
-    return " ".join(words)
+    whole = round(seconds)
+    (size, unit), *smaller = [one for one in _UNITS if one[0] <= max(whole, 1)]
+    count, left = divmod(whole, size)
+    if finely and count < 10 and smaller and left >= smaller[0][0]:
+        return f"{count} {unit} {left // smaller[0][0]} {smaller[0][1]}"
+    return f"{count} {unit}"
 
 
 def ago(moment: datetime) -> str:
     seconds = (now() - moment).total_seconds()
     if abs(seconds) < 60:
         return "just now" if seconds > -5 else "in under a minute"
-    return f"{duration(seconds, 1)} ago" if seconds > 0 else f"in {duration(-seconds)}"
+    return f"{duration(seconds, finely=False)} ago" if seconds > 0 else f"in {duration(-seconds)}"
 
 
 def percent(share: float | None) -> str:
@@ -70,6 +78,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     **{one.__name__: one for one in (duration, ago, percent, dollars, counted, sentence, repo_name, web_address)},
     "number": "{:,}".format,
     "day": lambda day: f"{day.day} {day:%b}",
+    "step": lambda name: _STEPS.get(name, name),
     "tone": lambda word: _TONE_OF.get(word, "plain"),
     "indented": lambda data: to_json(data, indent=2).decode(),
 }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, Text, func, literal_column, or_, select, tuple_
@@ -97,13 +97,15 @@ def cited_lines(store: Store, ids: Sequence[str]) -> dict[str, tuple[Line, ...]]
     query = select(IncidentRow.id, IncidentRow.record["faults_by_series"]).where(IncidentRow.id.in_(ids))
     with store.reading() as session:
         rows = session.execute(query).all()
-    cited = {}
-    for incident, by_series in rows:
-        faults = (fault for series in (by_series or {}).values() for fault in series)
-        evidence = [Evidence(**one) for fault in islice(faults, 1) for one in fault["cause"]["evidence"]]
-        lines = list(islice((line for one in evidence for line in quoted(one)), FEW_LINES))
-        cited[incident] = tuple(sorted(lines, key=lambda line: line.number))
-    return cited
+    firsts = ((name, fault) for name, by_series in rows for fault in islice(chain(*(by_series or {}).values()), 1))
+    return {name: _few_lines(fault["cause"]) for name, fault in firsts}
+
+
+def _few_lines(cause: dict[str, Any]) -> tuple[Line, ...]:
+    """The first few, or as many that end with the line that the summary quotes."""
+    lines = [line for one in cause["evidence"] for line in quoted(Evidence(**one))]
+    end = next((place for place, line in enumerate(lines, 1) if cause["summary"] in line.text), 0)
+    return tuple(sorted(lines[: max(end, FEW_LINES)][-FEW_LINES:], key=lambda line: line.number))
 
 
 def _listed(session: Session, found: Select[str], order: tuple[Any, ...], limit: int) -> list[Listed]:
