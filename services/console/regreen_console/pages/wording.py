@@ -60,7 +60,9 @@ def counted(count: int, thing: str) -> str:
 
 
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + "." * (text[-1:].isalnum() or text[-1:] in ("`", ")"))
+    """A name at its start, such as a file's, keeps its letter case."""
+    first = text[:1].upper() if text.partition(" ")[0].rstrip(",").isalpha() else text[:1]
+    return first + text[1:] + "." * (text[-1:].isalnum() or text[-1:] in ("`", ")"))
 
 
 def repo_name(key: str) -> str:
@@ -78,7 +80,8 @@ FILTERS: dict[str, Callable[..., str]] = {
     **{one.__name__: one for one in (duration, ago, percent, dollars, counted, sentence, repo_name, web_address)},
     "number": "{:,}".format,
     "day": lambda day: f"{day.day} {day:%b}",
-    "step": lambda name: _STEPS.get(name, name),
+    "times": lambda count: "once" if count == 1 else f"{count:,} times",
+    "step": lambda name: _STEPS.get(name) or str(name),
     "tone": lambda word: _TONE_OF.get(word, "plain"),
     "indented": lambda data: to_json(data, indent=2).decode(),
 }
