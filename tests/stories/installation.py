@@ -113,7 +113,7 @@ class Installation:
         with self.store.reading() as session:
             return list(session.scalars(select(table).filter_by(repo=f"{self.forge.host}:{path}")))
 
-    def settle(self):
+    def settle(self, seconds=90):
         """Wait until every event has been handled, apart from timers that have yet to ring."""
 
         def unfinished():
@@ -129,9 +129,9 @@ class Installation:
             return not rows
 
         self.forge.hooks.wait()
-        wait_for("the services to settle", is_quiet)
+        wait_for("the services to settle", is_quiet, seconds)
         self.forge.hooks.wait()
-        wait_for("the services to settle", is_quiet)
+        wait_for("the services to settle", is_quiet, seconds)
 
     def run_ci(self, path):
         self.forge.run_ci(path)
