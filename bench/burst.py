@@ -92,7 +92,9 @@ def burst(regreen: Installation, runs: int) -> None:
         memory.append(list(map(megabytes, regreen.processes)))
     seconds, own = time.perf_counter() - began, time.process_time() - own
     sender.join()
-    print(f"{len(hooks):,} red runs of {len(lots)} repositories in {seconds:.1f} s: {len(hooks) / seconds:.1f} a second")
+    print(
+        f"{len(hooks):,} red runs of {len(lots)} repositories in {seconds:.1f} s: {len(hooks) / seconds:.1f} a second"
+    )
     print("| Process | CPU a run | MB after each quarter |\n|---|---|---|")
     for number, process in enumerate(regreen.processes):
         spent = 1000 * (cpu_seconds(process) - cpu[number]) / len(hooks)

@@ -1,5 +1,6 @@
 """Start the services, and stop them cleanly on SIGTERM or Ctrl-C."""
 
+import gc
 import logging
 import signal
 import socket
@@ -49,6 +50,8 @@ def serve_services(names: list[str], host: str, port: int) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         # Uvicorn raises the signal again once it has stopped, which would end us before the handlers do.
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+    # What start-up has made lives for good, and the collector would walk it again and again.
+    gc.freeze()
     worker.start()
     log.info("serving %s on %s port %d", ", ".join(services), host, listener.getsockname()[1])
     server.run([listener])

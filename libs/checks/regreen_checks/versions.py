@@ -20,7 +20,10 @@ _FORMS = (
 def logged_version(log: bytes, package: str) -> str | None:
     """None also if the log shows several, as it does for a job with more than one environment."""
     name = b"[-_.]".join(re.escape(part.encode()) for part in re.split(r"[-_.]", package))
-    lines = [line for line in log[:_READ_BYTES].split(b"\n") if len(line) < 20_000 and re.search(name, line, re.I)]
+    start, first_word = log[:_READ_BYTES].lower(), re.split(r"[-_.]", package)[0].lower().encode()
+    if first_word not in start:
+        return None
+    lines = [line for line in start.split(b"\n") if first_word in line and len(line) < 20_000]
     patterns = [re.compile(form.replace(b"NAME", name) + _NUMBER, re.IGNORECASE) for form in _FORMS]
     found = {match["version"].decode() for line in lines for each in patterns if (match := each.search(line))}
     return found.pop() if len(found) == 1 else None

@@ -58,7 +58,7 @@ def _refuse_overwriting(store: Store, batch: Sequence[Read]) -> None:
 def _with_patch(transaction: Transaction, read: Read, secrets: Sequence[str]) -> Case:
     if read.patch is None:
         return read.case
-    patch = redact_bytes(read.patch, spellings(secrets))
+    patch = redact_bytes(read.patch, spellings(tuple(secrets)))
     return read.case.model_copy(update={"patch": transaction.put_blob(patch)})
 
 

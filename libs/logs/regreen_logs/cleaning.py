@@ -10,7 +10,7 @@ from regreen_logs.terminal import visible_lines
 
 def clean_log(chunks: Iterable[bytes], known: Iterable[str] = ()) -> Iterator[bytes]:
     """Valid UTF-8, redacted, without control codes or time stamps, and with every line where it was."""
-    literals = spellings(known)
+    literals = spellings(tuple(known))
     held = b""
     for block in whole_lines(chunks):
         text = held + "\n".join(visible_lines(block)).encode()

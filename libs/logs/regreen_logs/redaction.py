@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import quote
 
 from regreen_logs.patterns import Pattern, PatternSet
@@ -20,7 +20,7 @@ _SHORTEST_KNOWN = 4
 
 def redact(text: str, known: Iterable[str] = ()) -> str:
     """Replace each secret, and each of the `known` literal ones, keeping the number of lines."""
-    return redact_bytes(text.encode(errors="surrogatepass"), spellings(known)).decode(errors="surrogatepass")
+    return redact_bytes(text.encode(errors="surrogatepass"), spellings(tuple(known))).decode(errors="surrogatepass")
 
 
 def redact_bytes(data: bytes, literals: Iterable[bytes] = ()) -> bytes:
@@ -36,7 +36,8 @@ def find_secrets(data: bytes) -> list[Span]:
     return _find(data, ())
 
 
-def spellings(known: Iterable[str]) -> set[bytes]:
+@lru_cache(maxsize=16)
+def spellings(known: tuple[str, ...]) -> frozenset[bytes]:
     """Each line of each secret: as it is, as part of a URL, and in base64 at any alignment."""
     lines = {line.strip() for secret in known for line in secret.splitlines()}
     found = set()
@@ -47,7 +48,7 @@ def spellings(known: Iterable[str]) -> set[bytes]:
         if len(plain) >= 3 * _SHORTEST_KNOWN:
             found.add(b64encode(plain))
             found |= {b64encode(plain[skip : len(plain) - (len(plain) - skip) % 3]) for skip in range(3)}
-    return found
+    return frozenset(found)
 
 
 def _find(data: bytes, literals: Iterable[bytes]) -> list[Span]:
@@ -65,7 +66,8 @@ def _spans(data: bytes, literals: Iterable[bytes]) -> Iterator[Span]:
     if b"PRIVATE KEY" in data:
         yield from key_spans(data)
     for literal in literals:
-        yield from (match.span() for match in re.finditer(re.escape(literal), data))
+        if literal in data:
+            yield from (match.span() for match in re.finditer(re.escape(literal), data))
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

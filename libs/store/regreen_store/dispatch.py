@@ -9,19 +9,27 @@ from datetime import timedelta
 from typing import Any
 
 from opentelemetry.trace import SpanKind
-from sqlalchemy import update
+from sqlalchemy import Row, bindparam, update
 
 from regreen_events import metrics, tracing
 from regreen_events.catalog import Event, PollDue, UpkeepDue
 from regreen_events.envelope import TYPE_PREFIX, Envelope
 from regreen_events.later import Later
-from regreen_store.outbox import is_due
+from regreen_store.outbox import IS_DUE, at_present
 from regreen_store.renewal import renewing
 from regreen_store.store import Store
 from regreen_store.tables import OutboxRow, now
 from regreen_store.transaction import Transaction
 
 log = logging.getLogger(__name__)
+
+
+_THE_EVENT = update(OutboxRow).where(OutboxRow.id == bindparam("event"))
+_TAKE = _THE_EVENT.where(IS_DUE).values(tries=OutboxRow.tries + 1)
+_TAKING = _TAKE.returning(OutboxRow.id, OutboxRow.type, OutboxRow.service, OutboxRow.body, OutboxRow.tries)
+_CHANGE_OURS = _THE_EVENT.where(OutboxRow.claim == bindparam("token"), OutboxRow.state == "pending").returning(
+    OutboxRow.id
+)
 
 
 class ClaimLost(Exception):
@@ -41,8 +49,8 @@ class _Claim:
     token: str
 
     def update(self, transaction: Transaction, **values: object) -> bool:
-        ours = update(OutboxRow).filter_by(id=self.event_id, claim=self.token, state="pending")
-        return transaction.session.scalar(ours.values(values).returning(OutboxRow.id)) is not None
+        ours = {"event": self.event_id, "token": self.token}
+        return transaction.session.connection().scalar(_CHANGE_OURS, ours | values) is not None
 
 
 @dataclass
@@ -108,17 +116,13 @@ class Dispatcher:
 
     def deliver(self, event_id: str) -> None:
         claim = _Claim(event_id, uuid.uuid4().hex)
-        taking = update(OutboxRow).where(OutboxRow.id == event_id, is_due(self._store.lane))
-        taking = taking.values(claim=claim.token, tries=OutboxRow.tries + 1, **self._lease())
-        with self._store.transaction() as transaction:
-            taken = transaction.session.execute(taking.returning(OutboxRow)).scalar()
-        if taken is None:
-            return
-        with metrics.HANDLER_SECONDS.labels(taken.service, taken.type).time():
-            outcome = self._try(taken, claim)
-        metrics.EVENTS.labels(taken.service, taken.type, outcome).inc()
+        values = {"event": event_id, "claim": claim.token, **at_present(self._store), **self._lease()}
+        for taken in self._store.change(_TAKING, values):
+            with metrics.HANDLER_SECONDS.labels(taken.service, taken.type).time():
+                outcome = self._try(taken, claim)
+            metrics.EVENTS.labels(taken.service, taken.type, outcome).inc()
 
-    def _try(self, taken: OutboxRow, claim: _Claim) -> str:
+    def _try(self, taken: Row[*tuple[Any, ...]], claim: _Claim) -> str:
         with ExitStack() as trace:
             try:
                 envelope = Envelope.decode(taken.body)

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import Connection, Engine, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy import Connection, Engine, bindparam, create_engine, event, func, inspect, make_url, select, text
 
 SCHEMA_REVISION = "0008"
 READ_ONLY = "regreen_read_only"
+_LOCK = select(func.pg_advisory_xact_lock(func.hashtextextended(bindparam("name"), 0)))
 
 
 class NewerSchema(RuntimeError):
@@ -38,10 +39,15 @@ def connect(url: str) -> Engine:
     return engine
 
 
+def statement_by_statement(engine: Engine) -> Engine:
+    """On PostgreSQL each statement sees its own snapshot anyway, so a transaction would only add two round trips."""
+    return engine if engine.dialect.name == "sqlite" else engine.execution_options(isolation_level="AUTOCOMMIT")
+
+
 def lock(connection: Connection, name: str) -> None:
     """Wait for others that locked this name, until the transaction ends. On SQLite, writers already take turns."""
     if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
+        connection.execute(_LOCK, {"name": name})
 
 
 def migrate(engine: Engine) -> None:

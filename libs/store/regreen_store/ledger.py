@@ -3,26 +3,29 @@
 from typing import Any
 
 import rfc8785
-from sqlalchemy import select
+from sqlalchemy import bindparam, insert, select
 from sqlalchemy.orm import Session
 
 from regreen_events.chains import Entry, Links, checked, hash_of
 from regreen_store.engine import lock
 from regreen_store.tables import LedgerRow, now
 
-
-def _last(session: Session, chain: str) -> LedgerRow | None:
-    return session.scalar(select(LedgerRow).filter_by(chain=chain).order_by(LedgerRow.position.desc()).limit(1))
+_ROWS = LedgerRow.__table__
+_OF_CHAIN = _ROWS.c.chain == bindparam("chain")
+_LAST = select(_ROWS.c.position, _ROWS.c.hash).where(_OF_CHAIN).order_by(_ROWS.c.position.desc()).limit(1)
+_LINKS = select(_ROWS.c.entry, _ROWS.c.hash).where(_OF_CHAIN).order_by(_ROWS.c.position)
+_ADD = insert(LedgerRow)
 
 
 def head(session: Session, chain: str) -> str | None:
-    last = _last(session, chain)
+    last = session.connection().execute(_LAST, {"chain": chain}).first()
     return last.hash if last else None
 
 
 def append(session: Session, chain: str, actor: str, kind: str, data: dict[str, Any]) -> None:
-    lock(session.connection(), f"chain:{chain}")
-    last = _last(session, chain)
+    connection = session.connection()
+    lock(connection, f"chain:{chain}")
+    last = connection.execute(_LAST, {"chain": chain}).first()
     position = last.position + 1 if last else 0
     entry = rfc8785.dumps(
         {
@@ -35,12 +38,11 @@ def append(session: Session, chain: str, actor: str, kind: str, data: dict[str, 
             "data": data,
         }
     ).decode()
-    session.add(LedgerRow(chain=chain, position=position, entry=entry, hash=hash_of(entry)))
+    connection.execute(_ADD, {"chain": chain, "position": position, "entry": entry, "hash": hash_of(entry)})
 
 
 def links(session: Session, chain: str) -> Links:
-    query = select(LedgerRow.entry, LedgerRow.hash).filter_by(chain=chain).order_by(LedgerRow.position)
-    return tuple((row.entry, row.hash) for row in session.execute(query))
+    return tuple((row.entry, row.hash) for row in session.connection().execute(_LINKS, {"chain": chain}))
 
 
 def read(session: Session, chain: str) -> list[Entry]:

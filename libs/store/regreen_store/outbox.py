@@ -3,35 +3,52 @@
 from collections.abc import Callable, Collection
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select, update
+from sqlalchemy import ColumnElement, Select, and_, bindparam, func, literal_column, or_, select, update
 
 from regreen_events.bus import Due, Outgoing
 from regreen_events.catalog import Service
 from regreen_store.store import Store
-from regreen_store.tables import OutboxRow, now
+from regreen_store.tables import Moment, OutboxRow, now
+
+# Building a statement costs more than running it, and these run for every event. So each is built once.
+_NOW = bindparam("now", type_=Moment)
+_IS_PENDING = and_(OutboxRow.state == literal_column("'pending'"), OutboxRow.lane == bindparam("of_lane"))
+# An event that was sent fell due by the relay's clock, which may be ahead of ours.
+IS_DUE = and_(_IS_PENDING, or_(OutboxRow.not_before <= _NOW, OutboxRow.sent_at.is_not(None)))
+_IS_LEASED = and_(_IS_PENDING, OutboxRow.claim.is_not(None), OutboxRow.not_before > _NOW)
+_IS_SENT = and_(_IS_PENDING, OutboxRow.sent_at.is_not(None))
 
 
-def _is_pending(lane: str) -> ColumnElement[bool]:
-    return and_(OutboxRow.state == "pending", OutboxRow.lane == lane)
-
-
-def is_due(lane: str) -> ColumnElement[bool]:
-    # An event that was sent fell due by the relay's clock, which may be ahead of ours.
-    return and_(_is_pending(lane), or_(OutboxRow.not_before <= now(), OutboxRow.sent_at.is_not(None)))
-
-
-def _is_leased(lane: str) -> ColumnElement[bool]:
-    return and_(_is_pending(lane), OutboxRow.claim.is_not(None), OutboxRow.not_before > now())
-
-
-def _next_in_line(lane: str, under_way: ColumnElement[bool]) -> Select[int]:
+def _next_in_line(under_way: ColumnElement[bool]) -> Select[int]:
     """For each service, the oldest due event of each repository that has none under way."""
     return (
         select(func.min(OutboxRow.position))
-        .where(or_(is_due(lane), under_way))
+        .where(or_(IS_DUE, under_way))
         .group_by(OutboxRow.service, OutboxRow.repo)
         .having(func.count().filter(under_way) == 0)
     )
+
+
+_OLDEST = _next_in_line(_IS_LEASED).where(
+    OutboxRow.service == bindparam("of_service"), OutboxRow.repo.not_in(bindparam("busy", expanding=True))
+)
+_DUE = select(OutboxRow.id, OutboxRow.repo).where(OutboxRow.position.in_(_OLDEST))
+_DUE = _DUE.order_by(OutboxRow.position).limit(bindparam("limit"))
+# A flood waits here and not in the broker, where it would stand in front of other repositories' events.
+_UNSENT = (
+    select(OutboxRow.position)
+    .where(OutboxRow.position.in_(_next_in_line(or_(_IS_LEASED, _IS_SENT))), IS_DUE, OutboxRow.sent_at.is_(None))
+    .order_by(OutboxRow.position)
+    .limit(bindparam("limit"))
+    .with_for_update(skip_locked=True)
+)
+_TAKE_UNSENT = update(OutboxRow).where(OutboxRow.position.in_(_UNSENT)).values(sent_at=_NOW)
+_TAKING = _TAKE_UNSENT.returning(OutboxRow.position, OutboxRow.id, OutboxRow.service, OutboxRow.body)
+
+
+def at_present(store: Store) -> dict[str, object]:
+    """The values that `IS_DUE` needs."""
+    return {"now": now(), "of_lane": store.lane}
 
 
 class SqlOutbox:
@@ -42,38 +59,18 @@ class SqlOutbox:
         self._store.on_news(wake)
 
     def due(self, service: Service, limit: int, except_repos: Collection[str] = ()) -> list[Due]:
-        lane = self._store.lane
-        oldest = _next_in_line(lane, _is_leased(lane)).where(
-            OutboxRow.service == service, OutboxRow.repo.not_in(except_repos)
-        )
-        query = select(OutboxRow.id, OutboxRow.repo).where(OutboxRow.position.in_(oldest))
+        values = at_present(self._store) | {"of_service": service, "busy": list(except_repos), "limit": limit}
         with self._store.reading() as session:
-            rows = session.execute(query.order_by(OutboxRow.position).limit(limit))
-            return [Due(row.id, service, row.repo) for row in rows]
+            return [Due(row.id, service, row.repo) for row in session.connection().execute(_DUE, values)]
 
     def take_unsent(self, limit: int) -> list[Outgoing]:
-        lane = self._store.lane
-        sent = and_(_is_pending(lane), OutboxRow.sent_at.is_not(None))
-        # A flood waits here and not in the broker, where it would stand in front of other repositories' events.
-        next_in_line = _next_in_line(lane, or_(_is_leased(lane), sent))
-        unsent = (
-            select(OutboxRow.position)
-            .where(OutboxRow.position.in_(next_in_line), is_due(lane), OutboxRow.sent_at.is_(None))
-            .order_by(OutboxRow.position)
-            .limit(limit)
-            .with_for_update(skip_locked=True)
-        )
-        taking = update(OutboxRow).where(OutboxRow.position.in_(unsent)).values(sent_at=now())
-        with self._store.transaction() as transaction:
-            rows = transaction.session.execute(
-                taking.returning(OutboxRow.position, OutboxRow.id, OutboxRow.service, OutboxRow.body)
-            )
-            return [Outgoing(row.id, Service(row.service), row.body) for row in sorted(rows)]
+        rows = self._store.change(_TAKING, at_present(self._store) | {"limit": limit})
+        return [Outgoing(row.id, Service(row.service), row.body) for row in sorted(rows)]
 
     def forget_sent(self, service: Service, older_than_seconds: float) -> None:
         lost = and_(OutboxRow.service == service, OutboxRow.sent_at < now() - timedelta(seconds=older_than_seconds))
-        with self._store.transaction() as transaction:
-            transaction.session.execute(update(OutboxRow).where(is_due(self._store.lane), lost).values(sent_at=None))
+        forgetting = update(OutboxRow).where(IS_DUE, lost).values(sent_at=None).returning(OutboxRow.id)
+        self._store.change(forgetting, at_present(self._store))
 
     def dead_letters(self) -> list[OutboxRow]:
         query = select(OutboxRow).filter_by(state="dead", lane=self._store.lane).order_by(OutboxRow.position)

@@ -1,15 +1,23 @@
 """The database, as the services see it."""
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
 
+from sqlalchemy import Executable, Row, bindparam, select
 from sqlalchemy.orm import Session
 
 from regreen_logs.redaction import redact
-from regreen_store.engine import READ_ONLY, connect, migrate
+from regreen_store.engine import READ_ONLY, connect, migrate, statement_by_statement
 from regreen_store.tables import BlobRow
 from regreen_store.transaction import Transaction
+
+# Most of what is stored is names, and the same ones again and again.
+_NAME_CHARACTERS = 100
+_redact_name = lru_cache(maxsize=4096)(redact)
+_BLOB = select(BlobRow.packed).where(BlobRow.id == bindparam("blob"))
 
 
 class Store:
@@ -17,12 +25,13 @@ class Store:
         self.secrets = tuple(secrets)
         self.lane = lane
         self.engine = connect(url)
+        self._at_once = statement_by_statement(self.engine)
         self._reader = self.engine.execution_options(**{READ_ONLY: True})
         self._listeners: list[Callable[[], None]] = []
         migrate(self.engine)
 
     def redact(self, text: str) -> str:
-        return redact(text, self.secrets)
+        return (_redact_name if len(text) <= _NAME_CHARACTERS else redact)(text, self.secrets)
 
     def on_news(self, wake: Callable[[], None]) -> None:
         self._listeners.append(wake)
@@ -37,12 +46,17 @@ class Store:
             for wake in self._listeners:
                 wake()
 
+    def change(self, statement: Executable, values: Mapping[str, object]) -> Sequence[Row[*tuple[Any, ...]]]:
+        """One statement that returns rows, as a transaction of its own."""
+        with self._at_once.begin() as connection:
+            return connection.execute(statement, values).all()
+
     def reading(self) -> Session:
         return Session(self._reader)
 
     def blob(self, blob_id: str) -> bytes:
-        with self.reading() as session:
-            return zlib.decompress(session.get_one(BlobRow, blob_id).packed)
+        with self._reader.connect() as connection:
+            return zlib.decompress(connection.execute(_BLOB, {"blob": blob_id}).scalar_one())
 
     def put_blob(self, content: bytes) -> str:
         with self.transaction() as transaction:

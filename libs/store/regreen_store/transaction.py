@@ -5,10 +5,11 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from typing import Any
 
 from pydantic_core import to_jsonable_python
-from sqlalchemy import delete, literal, update
+from sqlalchemy import Executable, bindparam, delete, literal, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -17,6 +18,14 @@ from regreen_events.envelope import Envelope, event_id
 from regreen_events.tracing import traceparent
 from regreen_store import engine, ledger
 from regreen_store.tables import BlobRow, OnceRow, OutboxRow, SkipRow, Table, now
+
+_KEEP_BLOB = update(BlobRow).where(BlobRow.id == bindparam("blob")).returning(BlobRow.id)
+
+
+@cache
+def _insert_new(table: type[Table], dialect: str) -> Executable:
+    insert = sqlite.insert if dialect == "sqlite" else postgresql.insert
+    return insert(table).on_conflict_do_nothing().returning(literal(1))
 
 
 @dataclass
@@ -32,9 +41,9 @@ class Transaction:
 
     def insert_new(self, table: type[Table], **values: object) -> bool:
         """Insert unless the key is taken, and tell whether it was free."""
-        insert = sqlite.insert if self.session.get_bind().dialect.name == "sqlite" else postgresql.insert
-        statement = insert(table).values(values).on_conflict_do_nothing().returning(literal(1))
-        return self.session.execute(statement).first() is not None
+        self.session.flush()
+        connection = self.session.connection()
+        return connection.execute(_insert_new(table, connection.dialect.name), values).first() is not None
 
     def first_time(self, key: str) -> bool:
         return self.insert_new(OnceRow, key=key)
@@ -80,8 +89,7 @@ class Transaction:
 
     def keep_blob(self, blob_id: str) -> bool:
         """Tell retention that the blob is in use again. False if there is none."""
-        using = update(BlobRow).filter_by(id=blob_id).values(used_at=now()).returning(BlobRow.id)
-        return self.session.scalar(using) is not None
+        return self.session.connection().scalar(_KEEP_BLOB, {"blob": blob_id, "used_at": now()}) is not None
 
     def _redacted(self, value: Any) -> Any:
         if isinstance(value, dict):
