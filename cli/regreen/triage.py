@@ -1,5 +1,26 @@
 """The arguments of the commands for issue triage."""
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: tuple[Callable[..., None], ...] = ()
+import typer
+
+from regreen.admin import AsJson
+
+
+def triage(
+    issues: Annotated[Path, typer.Argument(metavar="ISSUES.jsonl", help="Rows with repo, number, title and body.")],
+    history: Annotated[
+        Path | None, typer.Option(metavar="LABELLED.jsonl", help="Earlier issues, each with its label.")
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="If the files are not UTF-8.", show_default=False)] = "utf-8-sig",
+    as_json: AsJson = False,
+) -> None:
+    """Tell each issue's kind and its likely duplicates, with no forge and no chat model."""
+    from regreen import triage_files
+
+    triage_files.run(issues, history, encoding, as_json)
+
+
+COMMANDS: tuple[Callable[..., None], ...] = (triage,)

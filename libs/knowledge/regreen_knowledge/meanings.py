@@ -105,12 +105,12 @@ class Meanings:
     def of_question(self, summary: str, evidence: str, patience: float | None) -> Embedded:
         space, [vector] = self._embed([gist(summary, evidence)], patience)
         if space not in self._unrelated:
-            self._unrelated[space] = self._embed_in(space, _UNRELATED)
+            self._unrelated[space] = self.embed_in(space, _UNRELATED)
         cosines = np.sort(np.einsum("nd,d->n", self._unrelated[space], vector))
         return Embedded(space, vector, max(float(cosines[-1 - _CLOSEST_ASIDE]), 0), self._nearest)
 
-    def space(self) -> int:
-        return self._embed([], None)[0]
+    def space(self, patience: float | None = None) -> int:
+        return self._embed([], patience)[0]
 
     def has_waiting(self, space: int, scope: Scope) -> bool:
         with self._store.reading() as session:
@@ -128,11 +128,11 @@ class Meanings:
             query = select(EntryRow.id, *texts).join(CaseRow, CaseRow.id == EntryRow.newest_case)
             rows = session.execute(query.where(EntryRow.id.in_(entries))).all()
         # A secret that was added to the settings since the case was stored is still in its text.
-        vectors = self._embed_in(space, [gist(*map(self._store.redact, row[1:])) for row in rows])
+        vectors = self.embed_in(space, [gist(*map(self._store.redact, row[1:])) for row in rows])
         keep_vectors(self._store, space, {row.id: vector for row, vector in zip(rows, vectors, strict=True)})
         return len(rows)
 
-    def _embed_in(self, space: int, texts: Sequence[str]) -> Vectors:
+    def embed_in(self, space: int, texts: Sequence[str]) -> Vectors:
         their_space, vectors = self._embed(texts, None)
         if their_space != space:
             raise Unavailable(f"{self._embedder.name} did not give the same text the same vector twice")
@@ -142,24 +142,13 @@ class Meanings:
         if time.monotonic() < self._paused_until:
             raise Unavailable(self._failure)
         try:
-            vectors = self._checked(self._embedder.embed([_LANDMARK, *texts], patience), len(texts) + 1)
+            vectors = unit_vectors(self._embedder, [_LANDMARK, *texts], patience)
         except StillLoading:
             raise
         except Unavailable as error:
             self._failure, self._paused_until = self._store.redact(str(error))[:400], time.monotonic() + PAUSE_SECONDS
             raise Unavailable(self._failure) from None
         return self._space_of(vectors[0]), vectors[1:]
-
-    def _checked(self, answer: Sequence[object], count: int) -> Vectors:
-        try:
-            vectors = np.array(answer, np.float32)
-            lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        except (TypeError, ValueError):
-            lengths = vectors = np.zeros(0, np.float32)
-        if vectors.ndim != 2 or len(vectors) != count or not (np.isfinite(lengths) & (lengths > 0)).all():
-            raise Unavailable(f"{self._embedder.name} did not answer with one vector for each text")
-        normalised: Vectors = vectors / lengths
-        return normalised
 
     def _space_of(self, landmark: Vectors) -> int:
         name = self._embedder.name
@@ -173,6 +162,19 @@ class Meanings:
                 transaction.session.add(spaces[-1])
         self._spaces = spaces
         return _among(spaces, name, landmark)
+
+
+def unit_vectors(embedder: Embedder, texts: Sequence[str], patience: float | None = None) -> Vectors:
+    answer = embedder.embed(texts, patience)
+    try:
+        vectors = np.array(answer, np.float32)
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    except (TypeError, ValueError):
+        lengths = vectors = np.zeros(0, np.float32)
+    if vectors.ndim != 2 or len(vectors) != len(texts) or not (np.isfinite(lengths) & (lengths > 0)).all():
+        raise Unavailable(f"{embedder.name} did not answer with one vector for each text")
+    normalised: Vectors = vectors / lengths
+    return normalised
 
 
 def _waiting(session: Session, space: int, scope: Scope | None, most: int) -> list[int]:

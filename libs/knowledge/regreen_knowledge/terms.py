@@ -11,9 +11,9 @@ from functools import lru_cache
 MAX_TERM_LENGTH = 60
 
 # Han, kana and hangul: scripts whose words are not set apart, or carry their particles.
-_UNSPACED = "\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3"
-_LETTER = rf"[^\W_{_UNSPACED}]"
-_TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|{_LETTER}+(?:[._-]+{_LETTER}+)*")
+UNSPACED = "\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3"
+_LETTER = rf"[^\W_{UNSPACED}]"
+_TOKEN = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|{_LETTER}+(?:[._-]+{_LETTER}+)*")
 _JOINT = re.compile(r"[._-]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PASSING_DETAIL = re.compile(
@@ -47,6 +47,10 @@ def terms_of(text: str) -> list[str]:
     for token in _TOKEN.finditer(text):
         found.update(dict.fromkeys(_pairs(token[0]) if token["unspaced"] else _name_and_parts(token[0])))
     return list(found)
+
+
+def is_unspaced(term: str) -> bool:
+    return not term.isascii() and bool(re.match(f"[{UNSPACED}]", term))
 
 
 def _pairs(run: str) -> Iterator[str]:

@@ -78,7 +78,7 @@ def read_cases(paths: Sequence[Path], options: Options) -> Reading:
         kind = options.format or _SUFFIXES.get(path.suffix.lower())
         if kind is None:
             raise UnreadableCases(f"{path}: its name does not tell its format; add --format {'|'.join(READERS)}")
-        records = list(READERS[kind](_text(path, options.encoding), str(path)))
+        records = list(READERS[kind](text_of_file(path, options.encoding), str(path)))
         parts = [(record.place, _Parts(record)) for record in records]
         day_first = is_day_first(((place, part.one("at")) for place, part in parts), options.day_first)
         before = len(reading.cases)
@@ -112,7 +112,7 @@ def _files(paths: Sequence[Path], reading: Reading) -> Iterator[Path]:
         yield from readable
 
 
-def _text(path: Path, encoding: str) -> str:
+def text_of_file(path: Path, encoding: str) -> str:
     advice = "save it as UTF-8, or name its encoding, as in --encoding utf-16, cp1252 or gbk"
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
