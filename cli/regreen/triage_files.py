@@ -26,7 +26,8 @@ from regreen_triage.rows import Row, read_rows
 def run(issues: Path, labelled: Path | None, encoding: str, as_json: bool) -> None:
     installation = Installation.find(look_in=Path())
     settings = installation.settings
-    read = partial(read_rows, encoding=encoding, redact=partial(redact, secrets=settings.secrets()))
+    secrets = settings.secrets()
+    read = partial(read_rows, encoding=encoding, redact=lambda text: redact(text, secrets))
     try:
         rows, history = read(issues), read(labelled) if labelled else []
     except UnreadableCases as error:

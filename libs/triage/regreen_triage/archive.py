@@ -56,7 +56,13 @@ class Archive:
             self._put(transaction.session, number, self._next_stamp(transaction), None)
 
     def _put(
-        self, session: Session, number: int, stamp: int, text: Text | None, kind: Kind | None = None, solved: bool = False
+        self,
+        session: Session,
+        number: int,
+        stamp: int,
+        text: Text | None,
+        kind: Kind | None = None,
+        solved: bool = False,
     ) -> None:
         row = session.get(PastIssueRow, (self.repo, number)) or PastIssueRow(repo=self.repo, number=number)
         words = (text.title, text.body) if text else ("", "")

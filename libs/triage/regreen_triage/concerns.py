@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-import re2
+import re2  # type: ignore[import-untyped]
 
 from regreen_events.flows.triage import Concern
 from regreen_triage.labels import concern_of_labels
@@ -27,8 +27,10 @@ _ANYWHERE = {
         r"|(?:anyone|any user|(?:unauthenticated|anonymous) \w+) can (?:read|delete|download|see|view|log ?in as|reset)"
         r" (?:\w+ ){0,2}(?:other|another|private|admin\w*|any|every))\b"
         "|漏洞|越权|提权|(?:sql|命令|代码|模板) ?注入|注入攻击|跨站(?:脚本|请求)|(?:远程|任意)(?:代码|命令)执行|任意文件"
-        "|(?:目录|路径)穿越|未授权访问|绕过.{0,4}(?:认证|鉴权|登录|权限)|攻击者|安全(?:隐患|风险)|拒绝服务|后门"
-        "|(?:密码|密钥|令牌|凭[证据]|隐私|敏感信息).{0,6}(?:泄[露漏]|明文)|泄[露漏].{0,6}(?:密码|密钥|令牌|隐私)"
+        "|(?:目录|路径)穿越|未授权访问"
+        "|绕过.{0,4}(?:认证|鉴权|登录|权限)|攻击者|安全(?:隐患|风险)|拒绝服务|后门"
+        "|(?:密码|密钥|令牌|凭[证据]|隐私|敏感信息).{0,6}(?:泄[露漏]|明文)"
+        "|泄[露漏].{0,6}(?:密码|密钥|令牌|隐私)"
     ),
     Concern.LEGAL: (
         r"\b(?:dmca|cease.and.desist|takedown (?:notice|request)|legal (?:action|notice|counsel)|lawsuit|attorneys?"

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import re2
+import re2  # type: ignore[import-untyped]
 
 from regreen_config.flows.triage import Kind
 from regreen_triage.arrays import Floats
@@ -177,7 +177,9 @@ _WORDING = (
         "|someone|in advance|doing (?:something )?wrong|missing something|new to|beginner|newbie",
         "求助|求解|帮忙|大佬|大神|新手|小白|指点|指教|解答|有人",
     ),
-    Cue(QUESTION, 0.3, 0.5, "(?:i am|i.?m|was|been) (?:trying|using)|i (?:have )?tried|i want to", "我想|我在|试过|尝试"),
+    Cue(
+        QUESTION, 0.3, 0.5, "(?:i am|i.?m|was|been) (?:trying|using)|i (?:have )?tried|i want to", "我想|我在|试过|尝试"
+    ),
     Cue(QUESTION, 0.3, 0.3, "thanks|thank you|hello|hi", "谢谢|感谢|[你您]好"),
     Cue(
         DOCUMENTATION,

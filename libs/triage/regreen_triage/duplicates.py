@@ -20,7 +20,7 @@ _SCALE = (0, 0.46, 0.92, 1), (0, RELATED, SAME, 1)
 _AGEING = 0.06
 
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+|[<>=!]=|[-+](?=\d)|(?<=\w)[+#]+")
-_FILLER = frozenset("a an the is are be please pls thanks thank you hi hello 的 了 请 谢 啊 吧".split())
+_FILLER = re.compile(r"an?|the|is|are|be|please|pls|thanks?|you|hi|hello|[的了请谢啊吧]")
 _DENIAL = re.compile(r"not?|t|never|without|cannot|only|except|but|also|again|still|[不没无未非只也仍又]")
 _TELLING_TITLE, _FEWEST_WORDS = 4, 6
 
@@ -87,7 +87,7 @@ class Earlier:
 
 
 def _words(text: str) -> list[str]:
-    return [word for word in _WORD.findall(text.casefold()) if word not in _FILLER]
+    return [word for word in _WORD.findall(text.casefold()) if not _FILLER.fullmatch(word)]
 
 
 def difference(new: Text, original: Text) -> str | None:

@@ -85,7 +85,7 @@ class Features:
         total += _products(self.wording, others.wording) + 0.3 * _products(self.lines, others.lines) * (1 + leanings)
         if self.gists.shape[1] == others.gists.shape[1]:
             cosines = self.gists @ others.gists.T
-            both_read = self.gists.any(1)[:, None] & others.gists.any(1)
+            both_read = np.outer(self.gists.any(1), others.gists.any(1))
             total += 0.7 * np.exp((cosines - 1) / 0.75) * both_read + 0.25 * cosines
             total += 0.15 * self.titles @ others.titles.T
         return total

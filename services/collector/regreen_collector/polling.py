@@ -11,7 +11,9 @@ from regreen_collector.enrolment import enrolled_at
 from regreen_collector.pulls import revertible
 from regreen_collector.sightings import REMEMBERED, hint_key
 from regreen_collector.thread_polling import missed_hints
+from regreen_config.flows import Flow
 from regreen_events.catalog import BranchMoved, Event, PollDue, PullEnded, RunEnded
+from regreen_events.flows.triage import ImportDue
 from regreen_events.forge import PullState, Repo, RunRef
 from regreen_providers.errors import ProviderError, RateLimited
 from regreen_providers.forges import Forges
@@ -27,6 +29,7 @@ from regreen_store.transaction import Transaction
 OVERLAP = timedelta(minutes=2)
 # Red pull requests and branches can be many, and each question is a request against the forge's quota.
 POLLS_TO_A_ROLL_CALL = 10
+IMPORT_SECONDS = 3600
 
 
 def pull_questions(session: Session, repo: Repo) -> Iterator[Event]:
@@ -101,6 +104,8 @@ class Poller:
             period = began.timestamp() // (POLLS_TO_A_ROLL_CALL * self.forges.settings.poll_seconds)
             for name, question in _roll_call(transaction.session, repo):
                 transaction.emit(question, key=f"{repo.key}:{name}:{period}")
+            if Flow.TRIAGE in self.forges.settings.policy_for(repo.key).flows:
+                transaction.emit_periodic(ImportDue(repo=repo), IMPORT_SECONDS, periods_ahead=0)
             for problem in problems:
                 transaction.skip(repo.key, "poll", f"{problem}; the next poll will catch up")
             transaction.lock(f"poll:{repo.key}")

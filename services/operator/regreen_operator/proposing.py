@@ -11,13 +11,13 @@ from regreen_operator.attesting import evidence_note
 from regreen_operator.authorship import Post, signed
 from regreen_operator.comments import comment, keep_comment
 from regreen_operator.outgoing import safe_markdown, safe_text
-from regreen_operator.owners import owners_of
 from regreen_operator.ownership import our_pull
 from regreen_operator.stops import Declined
 from regreen_operator.telling import EDITED
 from regreen_operator.work import Work
 from regreen_providers.errors import Refused
 from regreen_providers.writing import Proposal
+from regreen_repo.owners import owners_of
 from regreen_store import ledger
 
 MAX_TITLE = 200

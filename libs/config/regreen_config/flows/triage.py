@@ -71,4 +71,6 @@ class Triage(Section):
             "legal_contacts": self.legal_contacts or stated.legal_contacts,
         }
         switches = ("close_duplicates", "answers", "ask_for_details")
-        return stated.model_copy(update=limits | {name: getattr(self, name) and getattr(stated, name) for name in switches})
+        return stated.model_copy(
+            update=limits | {name: getattr(self, name) and getattr(stated, name) for name in switches}
+        )

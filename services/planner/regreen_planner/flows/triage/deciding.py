@@ -120,5 +120,8 @@ def _route(errand: TriageErrand, issue: Issue, found: Assessment, kind: Kind | N
 def _fits(owners: Owners, text: Text, kind: Kind | None) -> bool:
     written = f"{text.title}\n{text.written}"
     # Chinese sets no word apart.
-    named = (re.search(rf"(?i)(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])" if word.isascii() else re.escape(word), written) for word in owners.words)
+    named = (
+        re.search(rf"(?i)(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])" if word.isascii() else re.escape(word), written)
+        for word in owners.words
+    )
     return (not owners.kinds or kind in owners.kinds) and (not owners.words or any(named))

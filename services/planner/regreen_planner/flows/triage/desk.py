@@ -84,7 +84,9 @@ class TriageDesk(Desk[TriageErrand]):
         with self.on_news(news, turn) as (_, errand):
             if news.remark and (found := errand.assessment) and errand.state is not State.CANCELLED:
                 still = lacking(Text.of("", news.remark.body))
-                errand.assessment = found.model_copy(update={"lacks": tuple(one for one in found.lacks if one in still)})
+                errand.assessment = found.model_copy(
+                    update={"lacks": tuple(one for one in found.lacks if one in still)}
+                )
                 errand.say(words.comment(errand))
 
     def _shipped(self, news: News, issue: Issue, known: TriageErrand | None) -> str | None:

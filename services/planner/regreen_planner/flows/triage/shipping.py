@@ -9,7 +9,9 @@ from regreen_providers.errors import NotFound
 from regreen_providers.forges import Forges
 
 _COMMITS, _PULL_REQUESTS = 50, 5
-_CLOSES = r"(?i)\b(?:clos|fix|resolv|implement)[a-z]{{0,3}}:?\s+(?:issues?\s+)?(?:#\d+,?\s+(?:and\s+)?)*(?:#{number}|{url})\b"
+_CLOSES = (
+    r"(?i)\b(?:clos|fix|resolv|implement)[a-z]{{0,3}}:?\s+(?:issues?\s+)?(?:#\d+,?\s+(?:and\s+)?)*(?:#{number}|{url})\b"
+)
 
 
 def shipped_in(forges: Forges, news: News) -> str | None:

@@ -23,7 +23,7 @@ class _Phrases:
 
 
 _ENGLISH = _Phrases(
-    closed="This says the same as {original}, so Regreen closes it. If it is another matter, please say how it differs.",
+    closed="This says the same as {original}, so Regreen has closed it. If it differs, please say how.",
     alike="These earlier issues look similar:",
     is_closed=" (closed)",
     answers="This may answer your question:",
@@ -36,7 +36,7 @@ _ENGLISH = _Phrases(
     shipped="This has shipped: {commit} on {branch} implements it.",
 )
 _CHINESE = _Phrases(
-    closed="此议题与 {original} 内容相同，Regreen 将其关闭。如果是另一个问题，请说明不同之处。",  # noqa: RUF001
+    closed="此议题与 {original} 内容相同，Regreen 已将其关闭。如果是另一个问题，请说明不同之处。",  # noqa: RUF001
     alike="以下较早的议题与此相似。",
     is_closed=" (已关闭)",
     answers="以下内容也许能解答您的问题。",
