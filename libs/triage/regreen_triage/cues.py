@@ -1,6 +1,6 @@
 """What is known before any issue is labelled: turns of phrase, in English and Chinese, and what each speaks for.
 
-The weights are log-odds, set by judgement and not fitted. A cue counts once, however often it occurs.
+The weights are set by hand, and add up like log-odds. A cue counts once, however often it occurs.
 """
 
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ def _tagged(kind: Kind, names: str, chinese: str) -> Cue:
     """The author says it outright: `[Bug] ...`, `feat(cli): ...` or `【建议】...`."""
     name = f"(?:{names}|{chinese})"
     tag = rf"^\W{{0,4}}{name}(?:\([^)]*\))?\s*(?:[:|]|- )|[\[【(](?:\w+ )?{name}[\]】)]|^{name}$"
-    return Cue(kind, 3.5, 0, "", anywhere=tag)
+    return Cue(kind, 4.0, 0, "", anywhere=tag)
 
 
 _WORDING = (
@@ -99,16 +99,16 @@ _WORDING = (
     Cue(BUG, 0.5, 0.8, r"repro(?:duc\w+)?|expected|actual(?:ly)?", "[复重必]现|预期|期望结果|实际"),
     Cue(
         FEATURE,
-        2.0,
-        0.9,
+        3.5,
+        1.2,
         "",
         "(?:^|[:\\]】,。] ?)(?:请|能)?(?:增加|添加|新增|支持|提供|允许|实现|引入|加入|开放)",
         r"(?:^|[:\].] ?)(?:please )?(?:add|support|allow|provide|implement|introduce|expose|enable|offer|let)\b",
     ),
     Cue(
         FEATURE,
-        1.2,
-        0.4,
+        2.0,
+        0.5,
         "",
         "优化|改进|改善|重构|增强|简化|移除|废弃|迁移到|改为|改成",
         r"(?:^|[:\].] ?)(?:make|improve|use|remove|replace|refactor|deprecate|extend|update|upgrade|move|show|drop"
@@ -116,8 +116,8 @@ _WORDING = (
     ),
     Cue(
         FEATURE,
-        1.8,
-        1.8,
+        3.0,
+        3.0,
         r"(?:would|could|will|d) be (?:\w+ ){0,2}(?:nice|great|good|useful|helpful|cool|handy|convenient|better"
         r"|awesome)|nice to have|would love|i wish|please (?:add|consider|support|provide)|feature request"
         r"|(?:like|want) to (?:see|have|be able|request|propose|suggest)|(?:could|can) (?:you|we) (?:add|have|get)",
@@ -126,15 +126,15 @@ _WORDING = (
     ),
     Cue(
         FEATURE,
-        1.3,
-        0.7,
+        2.0,
+        1.0,
         r"propos\w+|suggest(?:ion)?|we (?:should|could|need)|enhancement|improvements?|use cases?|any plans?",
         "建议|提议|需求|使用场景|有没?有?计划|希望",
     ),
     Cue(
         FEATURE,
-        1.4,
-        0.6,
+        2.0,
+        0.8,
         "support for|(?:option|ability|setting|flag) (?:to|for)|configurable|customi[sz]able|there is no way"
         "|there.s no way|currently|new (?:feature|option|api|command)|support$",
         "自定义|可配置|选项|目前只|现在只|目前没有|新功能|的支持|功能$",
@@ -183,8 +183,8 @@ _WORDING = (
     Cue(QUESTION, 0.3, 0.3, "thanks|thank you|hello|hi", "谢谢|感谢|[你您]好"),
     Cue(
         DOCUMENTATION,
-        4.5,
-        1.2,
+        5.5,
+        1.5,
         r"docs?|documentation|(?:un)?documented|readme|docstrings?|javadoc|changelog|tutorial|guide|wiki|man ?page"
         r"|quick ?start|api reference|^document",
         "文档|教程|手册|指南|说明书|使用说明|注释|更新日志|快速开始",
@@ -198,8 +198,8 @@ _WORDING = (
     ),
     Cue(
         DOCUMENTATION,
-        2.0,
-        2.0,
+        2.5,
+        2.5,
         r"(?:docs?|documentation|readme|guide|page|section|tutorial) (?:\w+ ){0,3}(?:outdated|out of date|unclear"
         r"|misleading|mentions?|still|missing|should)|not (?:documented|mentioned|explained)|outdated|out of date",
         "(?:文档|教程|手册|指南|readme).{0,14}(?:过时|过期|缺少|没有?[写提说]|不清楚|有误|补充|不符|还是|仍)"
@@ -220,7 +220,7 @@ _FORMS = (
     Cue(
         FEATURE,
         0,
-        1.8,
+        2.5,
         "describe the (?:feature|solution)|proposed solution|alternatives (?:you.ve )?considered|motivation"
         "|feature (?:description|request related)",
         "(?:功能|需求|特性)描述|[期希]望的(?:解决)?方案|[替备][代选]方案",

@@ -1,7 +1,7 @@
 """Find the earlier texts that are most like a new one, by their words and by their meaning."""
 
 from array import array
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,13 +19,14 @@ _MEANING_OF_WORDS = 0.5
 """Where a text has no vector, this power of the words' cosine stands in for the vectors'."""
 
 
-def _weights(text: Text) -> Counter[str]:
-    weights: Counter[str] = Counter()
+def _weights(text: Text) -> dict[str, float]:
+    weights: dict[str, float] = defaultdict(float)
     for part, weight in ((text.title, 2), (text.written[:_BODY], 1)):
-        terms = terms_of(part)
-        # Chinese says one thing with many pairs of characters, and the characters are what they share.
-        characters = {character for term in terms if is_unspaced(term) for character in term}
-        weights.update(dict.fromkeys([*terms, *sorted(characters)], weight))
+        # Half of the pairs of Chinese characters straddle two words, so the characters count for more.
+        shares = {term: 0.5 if is_unspaced(term) else 1 for term in terms_of(part)}
+        shares |= {character: 1 for term in shares if is_unspaced(term) for character in term}
+        for term, share in shares.items():
+            weights[term] += weight * share
     return weights
 
 
@@ -74,7 +75,7 @@ class Index:
             meaning[np.asarray(self._with_sense)] = np.clip((cosines - unrelated) / (1 - unrelated), 0, 1)
         return Likeness(words, meaning)
 
-    def _cosines(self, weights: Counter[str]) -> Floats:
+    def _cosines(self, weights: dict[str, float]) -> Floats:
         # The last column is for the terms that no earlier text has.
         holders = np.r_[np.asarray(self._holders), 0]
         rarity = (np.log((len(self) + _UNSEEN_TEXTS) / (holders + 1)) ** 2).astype(np.float32)
