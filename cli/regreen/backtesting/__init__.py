@@ -1,0 +1,1 @@
+"""`regreen backtest`: past runs, through the same handlers, with nothing that can write."""

@@ -1,0 +1,1 @@
+"""`regreen init`: from a checkout or an address to settings, secrets and a webhook."""

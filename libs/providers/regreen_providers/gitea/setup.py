@@ -1,0 +1,34 @@
+"""Setting up on Gitea."""
+
+from regreen_config.connections import Gitea, Network
+from regreen_providers.gitea.reading import GiteaHost
+from regreen_providers.gitea.session import GiteaSession
+from regreen_providers.github_style.setup import HostSetup
+from regreen_providers.http import Api
+from regreen_providers.setup import Hook
+
+_WRITE = "the scope write:repository, and an account with write access"
+
+
+class GiteaSetup(HostSetup):
+    events = (
+        *("workflow_run", "push"),
+        *("issues", "issue_label", "issue_comment"),
+        *("pull_request", "pull_request_sync", "pull_request_label", "pull_request_comment", "pull_request_review"),
+    )
+    needs = {"contents": _WRITE, "pulls": _WRITE, "issues": "the scope write:issue"}
+
+    def _put(self, hooks: Api, fields: dict[str, object], instead_of: Hook | None) -> None:
+        """Editing a hook does not change its secret. The new one comes first, so that no event falls between."""
+        hooks.send("POST", fields | {"type": "gitea"})
+        if instead_of:
+            hooks.at(instead_of.id).send("DELETE")
+
+    def _lacking(self, sent: list[str]) -> tuple[str, ...]:
+        # A hook for reviews is listed with each of their kinds.
+        return super()._lacking([*sent, *(["pull_request_review"] if "pull_request_review_comment" in sent else [])])
+
+
+def connect(settings: Gitea, network: Network) -> GiteaSetup:
+    session = GiteaSession(settings, network)
+    return GiteaSetup(session, GiteaHost(session), network)
