@@ -86,6 +86,7 @@ def test_a_service_reads_only_its_own_secrets(file, monkeypatch, encoding):
     assert load_settings(file, ["planner"]).secrets() == ("reads",)
     assert load_settings(file, ["collector"]).secrets() == ("reads", "signs")
     assert load_settings(file).secrets() == ("wri${te}s", "signs")
+    assert load_settings(file, ["operator", "console"]).secrets() == ("wri${te}s",)
     assert load_settings(file).github.api_url == "https://git.example.com"
     monkeypatch.setenv("REGREEN_GITHUB__TOKEN", "from-a-variable")
     assert load_settings(file, ["operator"]).secrets() == ("from-a-variable",)

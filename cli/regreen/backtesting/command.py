@@ -16,15 +16,11 @@ from regreen.errors import UsageError
 from regreen.reading import FORGE_TROUBLE, connect_forges, watched
 from regreen.sandboxing import build_runner
 from regreen.wiring import Installation
-from regreen_events.catalog import Service
 from regreen_events.forge import Repo
 from regreen_logs.redaction import redact
 from regreen_logs.terminal import without_controls
 from regreen_providers.forges import Forges
 from regreen_store.tables import now
-
-# The later ones' secrets win, so a read-only token is used if there is one.
-_SECRETS_OF = (Service.OPERATOR, Service.DIAGNOSER)
 
 
 @dataclass
@@ -52,7 +48,7 @@ class _Report:
 def backtest_repositories(glob: str, runs: int, days: int, patches: bool, as_json: bool) -> int:
     logging.disable()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    installation = Installation.find(Path(), _SECRETS_OF)
+    installation = Installation.find(Path())
     report = _Report(installation.settings.secrets(), patches, as_json)
     try:
         forges = connect_forges(installation)

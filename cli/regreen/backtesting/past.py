@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from regreen_config.policy import Mode, Policy
-from regreen_events.forge import PullRequest, PullState, Repo, Run, RunRef
+from regreen_events.forge import PullRequest, PullState, Repo, Revision, Run, RunRef
 from regreen_providers.forges import Forges
 from regreen_providers.reading import CI, Branch, CodeHost
 
@@ -49,7 +49,7 @@ class _PastCI:
 class PastForges(Forges):
     todays_policy: Policy
 
-    def policy(self, repo: Repo) -> Policy:
+    def policy(self, repo: Repo, default: Revision | None = None) -> Policy:
         return self.todays_policy
 
 

@@ -10,13 +10,11 @@ from dotenv.parser import parse_stream
 from regreen_config.documents import InvalidSettings
 
 FOLDER = "regreen-secrets"
-READING, WEBHOOKS, MODELS, OPERATOR, CONSOLE = (
-    "reading.env",
-    "webhooks.env",
-    "models.env",
-    "operator.env",
-    "console.env",
-)
+READING = "reading.env"
+WEBHOOKS = "webhooks.env"
+MODELS = "models.env"
+CONSOLE = "console.env"
+OPERATOR = "operator.env"
 FILES_OF = {
     "collector": (READING, WEBHOOKS),
     "diagnoser": (READING, MODELS),
@@ -24,13 +22,13 @@ FILES_OF = {
     "console": (READING, CONSOLE),
     "operator": (OPERATOR,),
 }
-"""The operator comes last, so that a process that runs everything has the token that can write."""
 
 
 def secret_files(folder: Path, services: Iterable[str]) -> list[Path]:
-    """A later one overrides an earlier one."""
-    names = dict.fromkeys(name for service in services for name in FILES_OF[service])
-    return [folder / name for name in names if (folder / name).exists()]
+    """A later one overrides an earlier one, so a process that runs the operator has the token that can write."""
+    wanted = {name for service in services for name in FILES_OF[service]}
+    files = (folder / name for name in (READING, WEBHOOKS, MODELS, CONSOLE, OPERATOR) if name in wanted)
+    return [file for file in files if file.exists()]
 
 
 def read_text(file: Path) -> str:

@@ -1,7 +1,7 @@
 """Setting up on Gitea."""
 
 from regreen_config.connections import Gitea, Network
-from regreen_providers.gitea.reading import GiteaHost
+from regreen_providers.gitea.host import GiteaHost
 from regreen_providers.gitea.session import GiteaSession
 from regreen_providers.github_style.setup import HostSetup
 from regreen_providers.http import Api

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic import SecretStr
 
 from regreen_config.connections import GitHub, Network
-from regreen_providers.github.reading import GitHubHost
+from regreen_providers.github.host import GitHubHost
 from regreen_providers.github.session import HEADERS, AppSession, Installation, open_session
 from regreen_providers.github_style.session import owner_and_name
 from regreen_providers.github_style.setup import HostSetup
