@@ -40,6 +40,25 @@ def import_(
 
 
 @app.command()
+def add(
+    repo: Annotated[str, typer.Argument(metavar="REPO", help="As HOST:PATH.")],
+    summary: Annotated[str, typer.Option(help="What failed, in one line.")],
+    fix: Annotated[str, typer.Option(help="What mends it.")],
+    cause: Annotated[str, typer.Option(help="Why it failed.")] = "",
+    category: str = "unknown",
+    evidence: Annotated[str, typer.Option(help="The log lines that show the failure.")] = "",
+    fingerprint: Annotated[str, typer.Option(help="From a diagnosis, to tie the case to that very failure.")] = "",
+    url: Annotated[str, typer.Option(help="Where to read more.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Add one case in words."""
+    from regreen import kb_commands
+
+    words = {"summary": summary, "fix": fix, "cause": cause, "evidence": evidence}
+    kb_commands.add(words | {"repo": repo, "category": category, "fingerprint": fingerprint, "url": url}, as_json)
+
+
+@app.command()
 def search(
     words: Annotated[
         list[str] | None,

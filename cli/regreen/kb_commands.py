@@ -8,17 +8,19 @@ from functools import cache, partial
 from pathlib import Path
 
 from regreen.errors import UsageError
-from regreen.steering import existing_store
+from regreen.operating import choice, console, existing_store, you
 from regreen.wiring import Installation
-from regreen_config.settings import Giteas, GitHubs, GitLabs, Settings
+from regreen_config.settings import Settings
+from regreen_console.acting.naming import repository_key
+from regreen_console.refusals import Refusal
 from regreen_events.cases import Case
-from regreen_events.forge import LOCAL
 from regreen_knowledge import pruning
 from regreen_knowledge.base import KnowledgeBase
 from regreen_knowledge.cases import Effect
 from regreen_knowledge.reading.files import NO_REPOSITORY, Options, read_cases
 from regreen_knowledge.reading.records import UnreadableCases
 from regreen_knowledge.transfer import exported, store_cases
+from regreen_logs.diagnosis import Category
 from regreen_logs.terminal import without_controls
 
 _LINE_CHARACTERS = 240
@@ -46,26 +48,10 @@ def _cases(count: int) -> str:
 
 
 def _repo_key(settings: Settings, named: str) -> str:
-    """A bare path is on the one code host that is set up. Cases under a mistaken key would never be found."""
-    kinds: dict[str, GitHubs | GitLabs | Giteas] = {
-        "github": settings.github,
-        "gitlab": settings.gitlab,
-        "gitea": settings.gitea,
-    }
-    hosts = kinds | {f"{kind}.{name}": one for kind, many in kinds.items() for name, one in many.instances.items()}
-    host, colon, path = named.strip().partition(":")
-    is_glob, kind = "*" in named, host.lower().partition(".")[0]
-    if path and not is_glob and kind in (LOCAL, "kb"):
-        return f"{host}:{path}"
-    path = (path if colon else host).strip(" /").removesuffix(".git")
-    is_path = "/" in path and not is_glob and not any(map(str.isspace, path))
-    # `github.com:acme/shop` is how git names it.
-    if colon and is_path and kind in kinds and not host.lower().endswith(".com"):
-        return f"{host}:{path}"
-    in_use = [name for name, host in hosts.items() if host.token or getattr(host, "app_id", None)] or ["github"]
-    if colon or len(in_use) > 1 or not is_path or path.lower().startswith(("github.com/", "gitlab.com/")):
-        raise UnreadableCases(f"{named[:100]!r} is no repository's key; write it as in --repo {in_use[0]}:OWNER/NAME")
-    return f"{in_use[0]}:{path}"
+    try:
+        return repository_key(settings, named)
+    except Refusal as refusal:
+        raise UnreadableCases(str(refusal)) from None
 
 
 def import_files(
@@ -96,6 +82,15 @@ def import_files(
     where = f" for {repos[0] if len(repos) == 1 else f'{len(repos)} repositories'}" if repos else ""
     sentence = f"Read {_cases(len(reading.cases))}{where}: " + ", ".join(f"{n:,} {name}" for name, n in counts.items())
     _report({**counts, "repositories": repos, "notes": notes}, f"{sentence}.", as_json)
+
+
+def add(fields: Mapping[str, str], as_json: bool) -> None:
+    from regreen_console.acting import cases
+
+    with console() as means:
+        category = choice(Category, fields["category"], "category")
+        case = cases.add(means, you(), cases.NewCase.model_validate({**fields, "category": category}))
+    _report(case.model_dump(mode="json"), f"Added {case.incident} to the cases of {case.repo}.", as_json)
 
 
 def search(words: str, glob: str, limit: int, as_json: bool) -> None:

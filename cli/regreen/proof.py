@@ -10,8 +10,8 @@ from regreen.admin import AsJson
 
 def proof(incident: Annotated[str, typer.Argument(help="The incident's id.")]) -> None:
     """Print an incident's signed proof bundle."""
+    from regreen.operating import existing_store
     from regreen.proofs import stored_bundle
-    from regreen.steering import existing_store
 
     print(stored_bundle(existing_store(), incident))
 

@@ -55,6 +55,8 @@ def _facts(error: Exception) -> tuple[int, str, Mapping[str, str]]:
             return error.status, str(error), error.headers
         case HTTPException():
             return error.status_code, error.detail, error.headers or {}
+        case RequestValidationError(body=bytes()):
+            return _facts(Invalid("send the body as JSON, with `Content-Type: application/json`"))
         case RequestValidationError():
             # Without the values, which may be secrets.
             faults = (f"{'.'.join(map(str, one['loc']))[:100]}: {one['msg']}" for one in error.errors()[:5])

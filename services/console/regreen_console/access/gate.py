@@ -26,7 +26,7 @@ _OPEN = (SIGN_IN, OIDC_START, OIDC_CALLBACK)
 # A viewer may post to these. MCP's tools each check the role.
 _TAKE_LOGS = (f"{API}/diagnose", MCP)
 _READS = ("GET", "HEAD")
-_STRANGER_BYTES, _BODY_BYTES, _LOG_BODY_BYTES = 16 << 10, 2 << 20, 16 << 20
+_STRANGER_BYTES, _BODY_BYTES, LOG_BODY_BYTES = 16 << 10, 2 << 20, 16 << 20
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self';"
@@ -87,7 +87,7 @@ class Gate:
         request.state.caller = caller = await self._identify(request)
         if is_write and path not in (*_TAKE_LOGS, SIGN_OUT):
             caller.require_operator()
-        body = await _body(request, _LOG_BODY_BYTES if path in _TAKE_LOGS else _BODY_BYTES)
+        body = await _body(request, LOG_BODY_BYTES if path in _TAKE_LOGS else _BODY_BYTES)
         if is_write and caller.csrf and not same(await _csrf_given(request, body), caller.csrf):
             raise Forbidden("the form is not from this session; load the page again")
         return body

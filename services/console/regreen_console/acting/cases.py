@@ -54,9 +54,7 @@ def _case_of(means: Means, new: NewCase) -> Case:
     repo = repository_key(means.settings, means.name(new.repo, "repository"))
     if repo != NO_REPOSITORY:
         means.require_allowed(repo)
-    url, fingerprint = means.clean(new.url, "url"), means.clean(new.fingerprint, "fingerprint").lower()
-    if not re.fullmatch(r"(https?://[^\s<>]+)?", url):
-        raise Invalid("the url must start with https:// or http://, and hold no space")
+    url, fingerprint = means.link(new.url), means.clean(new.fingerprint, "fingerprint").lower()
     if not re.fullmatch("[0-9a-f]{0,64}", fingerprint):
         raise Invalid("the fingerprint is not one that a diagnosis gives")
     summary, fix = means.clean(new.summary, "summary", required=True), means.clean(new.fix, "fix", required=True)

@@ -6,6 +6,7 @@ from io import BytesIO
 
 from regreen_console.acting.means import Means
 from regreen_console.refusals import Invalid, TooLarge, Unavailable
+from regreen_logs.blocks import whole_lines
 from regreen_logs.diagnosis import Cause, UnreadableLog
 from regreen_logs.redaction import redact_bytes, spellings
 
@@ -33,7 +34,8 @@ def diagnose_log(means: Means, log: bytes, passing: bytes = b"") -> Diagnosed:
     try:
         with _TURN:
             ours = spellings(means.store.secrets)
-            found = diagnose(BytesIO(redact_bytes(log, ours)), BytesIO(passing) if passing else None)
+            redacted = redact_bytes(b"".join(whole_lines([log])), ours)
+            found = diagnose(BytesIO(redacted), BytesIO(passing) if passing else None)
     except UnreadableLog as error:
         raise Invalid(str(error)) from None
     finally:

@@ -1,5 +1,6 @@
 """What actions work with, and what they answer."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -65,6 +66,11 @@ class Means:
     def name(self, text: str, what: str) -> str:
         """An id or the like, fit for a query and for a message."""
         return self.clean(text, what, required=True, most=1000)
+
+    def link(self, url: str) -> str:
+        if re.fullmatch(r"(https?://[^\s<>]+)?", url := self.clean(url, "link")):
+            return url
+        raise Invalid("a link must start with https:// or http://, and hold no space")
 
     def require_allowed(self, repo_key: str) -> None:
         if not self.settings.allows(repo_key):

@@ -4,14 +4,17 @@ import re
 from typing import cast
 from urllib.parse import unquote
 
+from sqlalchemy import func, select
+
 from regreen_config.settings import Giteas, GitHubs, GitLabs, Settings
 from regreen_console.acting.means import Means
 from regreen_console.refusals import Invalid
 from regreen_events.forge import LOCAL, Repo, RunRef
+from regreen_store.tables import RepositoryRow
 
 _NUMBER = r"(?P<number>\d{1,18})(?:[/?#].*)?"
 _RUN_PAGE = re.compile(rf"(?P<repo>.+?)/(?:actions/runs|(?:-/)?pipelines)/{_NUMBER}")
-_ISSUE_PAGE = re.compile(rf"(?P<repo>.+?)/(?:(?:-/)?issues|-/work_items)/{_NUMBER}")
+ISSUE_PAGE = re.compile(rf"(?P<repo>.+?)/(?:(?:-/)?issues|-/work_items)/{_NUMBER}")
 _BUILD_PAGE = re.compile(rf"(?:/view/[^/]+)*(?P<jobs>(?:/job/[^/?#]+(?:/view/[^/]+)*)+)/{_NUMBER}")
 
 
@@ -59,7 +62,7 @@ def run_named(means: Means, run: str, repo: str) -> RunRef:
 
 def issue_named(means: Means, issue: str, repo: str) -> tuple[Repo, int]:
     if is_address(issue):
-        where, number = _on_a_host(means, _ISSUE_PAGE, issue, "an issue")
+        where, number = _on_a_host(means, ISSUE_PAGE, issue, "an issue")
         return where, int(number)
     return _repo_named(means, repo, "issue"), int(_number(issue, "issue"))
 
@@ -72,6 +75,13 @@ def as_the_host_spells_it(means: Means, repo: Repo) -> Repo:
     repo = Repo(host=repo.host, path=cast(RemoteHost, means.forges.host(repo)).proper_path(repo.path))
     means.require_allowed(repo.key)
     return repo
+
+
+def as_on_record(means: Means, key: str) -> str:
+    """In the letter case that the forge gave, since a git remote works in any."""
+    with means.store.reading() as session:
+        known = select(RepositoryRow.key).where(func.lower(RepositoryRow.key) == key.lower())
+        return session.scalar(known.limit(1)) or key
 
 
 def _jenkins_addresses(settings: Settings) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from pathlib import Path
 
 from regreen_console.refusals import Invalid, TooLarge
 from regreen_logs.terminal import without_escapes
@@ -10,28 +11,20 @@ from regreen_store.store import Store
 MAX_PATCH_BYTES = 500 << 10
 
 _FILE_START = re.compile(rb"^(diff --git |--- ).*", re.MULTILINE)
-_NAMES = re.compile(rb"--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+).*\n(?=@@ )")
-_PLAIN_HEADER = re.compile(rb"^(?:diff .*\n)?" + _NAMES.pattern, re.MULTILINE)
+_NAME_LINES = re.compile(rb"^--- ([^\t\n]++).*+\n\+\+\+ ([^\t\n]++).*+\n(?=@@ )", re.MULTILINE)
+_SAME_NAMES = re.compile(rb"^diff --git (.{1,1000}) \1$", re.MULTILINE)
+_MAIL_SIGNATURE = re.compile(rb"^-- \n\d.*+\n*+\Z", re.MULTILINE)
 _NO_FILE = b"/dev/null"
 _HOW = "`git diff` at the top of the repository prints one"
 
 
 def checked_patch(given: bytes, store: Store) -> bytes:
-    import pygit2
-
     from regreen_checks.patched import SEAL
 
     if len(given) > MAX_PATCH_BYTES:
         raise TooLarge(f"the patch is larger than {MAX_PATCH_BYTES >> 10} KiB")
     patch = _as_git_writes_it(given)
-    try:
-        diff = pygit2.Diff.parse_diff(patch)
-    except (pygit2.GitError, KeyError, ValueError) as error:
-        raise Invalid(f"the patch is no unified diff ({store.redact(str(error))[:200]}); {_HOW}") from None
-    if not len(diff):
-        raise Invalid(f"the patch changes no file; {_HOW}")
-    if re.search(rb"^(GIT binary patch|Binary files .* differ)$", patch, re.MULTILINE):
-        raise Invalid("the patch changes a binary file, which no guard can read")
+    _require_whole(patch, store)
     if SEAL.search(patch):
         raise Invalid("the patch holds a redaction mark in place of the real text")
     text = patch.decode(errors="replace")
@@ -41,6 +34,23 @@ def checked_patch(given: bytes, store: Store) -> bytes:
             if line != redacted:
                 raise Invalid(f"the patch holds a secret, near its line {number + 1}")
     return patch
+
+
+def _require_whole(patch: bytes, store: Store) -> None:
+    """The git that will apply it reads it, in a process of its own: libgit2's parser can crash."""
+    from regreen_repo.git import GitError, git
+
+    try:
+        # Below the top of a checkout, git would leave out the files that are elsewhere.
+        counts = [line.split(b"\t")[:2] for line in git("apply", "--numstat", cwd=Path("/"), stdin=patch).splitlines()]
+    except GitError as error:
+        raise Invalid(f"the patch is no unified diff ({store.redact(str(error))[:200]}); {_HOW}") from None
+    if any(b"-" in pair for pair in counts):
+        raise Invalid("the patch changes a binary file, which no guard can read")
+    changed = [int(added) + int(removed) for added, removed in counts]
+    # Git drops the lines that a hunk's count leaves over, and says nothing.
+    if len(re.findall(rb"(?m)^[-+]", patch)) > sum(lines + 2 for lines in changed if lines):
+        raise Invalid(f"the patch is no unified diff (a hunk has more lines than its @@ line says); {_HOW}")
 
 
 def _as_git_writes_it(patch: bytes) -> bytes:
@@ -56,14 +66,21 @@ def _as_git_writes_it(patch: bytes) -> bytes:
     # Git ends its own lines with LF even where the file's end with CRLF.
     if first[0].endswith(b"\r"):
         patch = patch.replace(b"\r\n", b"\n")
-    if first[1] != b"diff --git ":
-        patch = _PLAIN_HEADER.sub(_git_header, patch)
+    patch = _MAIL_SIGNATURE.sub(b"", patch)
+    if _lacks_prefixes(patch):
+        patch = _NAME_LINES.sub(_prefixed, _SAME_NAMES.sub(rb"diff --git a/\1 b/\1", patch))
     return patch if patch.endswith(b"\n") else patch + b"\n"
 
 
-def _git_header(names: re.Match[bytes]) -> bytes:
-    old, new = names.groups()
-    path = (old if new == _NO_FILE else new).removeprefix(b"./")
-    mode = b"new file mode 100644\n" if old == _NO_FILE else b"deleted file mode 100644\n" if new == _NO_FILE else b""
-    before, after = (_NO_FILE if name == _NO_FILE else side + path for name, side in ((old, b"a/"), (new, b"b/")))
-    return b"diff --git a/%b b/%b\n%b--- %b\n+++ %b\n" % (path, path, mode, before, after)
+def _lacks_prefixes(patch: bytes) -> bool:
+    """Git takes the first folder off every name, which is wrong unless that is such as `a/` and `b/`."""
+    if patch.startswith(b"diff --git "):
+        return _SAME_NAMES.match(patch) is not None
+    pairs = [(old.partition(b"/"), new.partition(b"/")) for old, new in _NAME_LINES.findall(patch)]
+    return not any(old[0] == b"a" or new[0] == b"b" or (old[0] != new[0] and old[2] == new[2] != b"") for old, new in pairs)
+
+
+def _prefixed(names: re.Match[bytes]) -> bytes:
+    old, new = (name.removeprefix(b"./") for name in names.groups())
+    before = old if old == _NO_FILE else b"a/" + (old if new == _NO_FILE else new)
+    return b"--- %b\t\n+++ %b\t\n" % (before, new if new == _NO_FILE else b"b/" + new)

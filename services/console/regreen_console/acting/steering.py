@@ -6,10 +6,11 @@ from regreen_config.policy import Mode
 from regreen_console.access.callers import Caller
 from regreen_console.acting.means import Means, Receipt
 from regreen_console.acting.patches import checked_patch
-from regreen_console.refusals import Conflict, Missing
+from regreen_console.reading.chains import no_incident
+from regreen_console.refusals import Conflict
 from regreen_events.catalog import Steered
 from regreen_events.forge import Repo
-from regreen_events.incidents import Incident, State
+from regreen_events.incidents import Incident
 from regreen_events.steering import Accept, Cancel, Correct, Reject, Retry, Steering, Submit
 from regreen_logs.diagnosis import Category
 from regreen_store.tables import FAILURE, IncidentRow
@@ -41,6 +42,7 @@ def cancel(means: Means, caller: Caller, incident: str) -> Receipt:
 
 
 def submit(means: Means, caller: Caller, incident: str, patch: bytes, description: str) -> Receipt:
+    caller.require_operator()
     description, patch = means.clean(description, "description", required=True), checked_patch(patch, means.store)
     with means.writing(caller) as transaction:
         _emit(means, transaction, caller, incident, Submit(patch=transaction.put_blob(patch), description=description))
@@ -58,7 +60,7 @@ def incident_row(means: Means, session: Session, incident: str) -> IncidentRow:
     incident = means.name(incident, "incident's id")
     if row := session.get(IncidentRow, incident):
         return row
-    raise Missing(f"there is no incident {incident}")
+    raise no_incident(session, incident)
 
 
 def _steer(means: Means, caller: Caller, incident: str, order: Steering, message: str) -> Receipt:
@@ -70,7 +72,7 @@ def _steer(means: Means, caller: Caller, incident: str, order: Steering, message
 def _emit(means: Means, transaction: Transaction, caller: Caller, incident: str, order: Steering) -> None:
     row = incident_row(means, transaction.session, incident)
     if obstacle := _obstacle(row, order.order):
-        raise Conflict(obstacle)
+        raise Conflict(f"{order.order} was refused: {obstacle}")
     if isinstance(order, Retry | Submit):
         means.require_allowed(row.repo)
     transaction.emit(Steered(repo=Repo.from_key(row.repo), incident=row.id, by=caller.name, steering=order))
@@ -78,16 +80,16 @@ def _emit(means: Means, transaction: Transaction, caller: Caller, incident: str,
 
 def _obstacle(row: IncidentRow, order: str) -> str | None:
     if row.kind != FAILURE:
-        if order != "cancel":
-            return f"this is no red build but work of the {row.kind} flow, which can only be cancelled"
-        return None if row.active else f"the incident is {row.state}, and nothing of it is under way"
+        if order not in ("cancel", "retry"):
+            return f"it is no red build, but work of the {row.kind} flow"
+        return f"it is {row.state}, and nothing of it is under way" if order == "cancel" and not row.active else None
     if order in ("accept", "reject", "correct"):
         return None
     incident = Incident.model_validate(row.record)
-    if incident.decided:
-        return f"the incident is {State(row.state)}, so nothing more is tried"
+    if order != "cancel" and incident.repo.is_local:
+        return "it is of a local checkout; run `regreen heal` there again"
     if order == "submit" and incident.run.fork:
         return "the run is of a fork, whose code is not run"
     if order == "submit" and incident.failure.policy.mode is not Mode.FIX:
         return f"the repository's mode is {incident.failure.policy.mode}, and only in fix mode is a patch proposed"
-    return None
+    return incident.obstacle_to(order)

@@ -1,0 +1,1 @@
+"""The REST API, over the same readings and actions as the pages."""
