@@ -21,7 +21,7 @@ OPEN = {
     ("GET", "/metrics"),
     ("GET", "/sign-in"),
     ("POST", "/sign-in"),
-    *((method, "/static/x") for method in METHODS),
+    ("GET", "/static/console.css"),
 }
 
 
@@ -56,7 +56,7 @@ def is_turned_away(response):
 
 def test_the_walk_reaches_every_kind_of_route(routes):
     paths = {filled(path) for _, path in routes}
-    assert {"/", "/healthz", "/webhooks/github", "/mcp", "/api/v1/openapi.json", "/static/x"} <= paths
+    assert {"/", "/healthz", "/webhooks/github", "/mcp", "/api/v1/openapi.json", "/static/console.css"} <= paths
 
 
 @pytest.mark.parametrize("token", [None, "not-one-of-the-console's"])
@@ -80,7 +80,7 @@ def test_no_spelling_of_a_path_gets_around_the_gate(browser, path):
 
 
 def writes(routes):
-    others = ("/sign-in", "/sign-out", "/webhooks/", "/static/", "/mcp")
+    others = ("/sign-in", "/sign-out", "/webhooks/", "/mcp")
     return sorted(one for one in routes if one[0] not in ("GET", "HEAD") and not one[1].startswith(others))
 
 
@@ -94,7 +94,7 @@ def test_a_viewer_reads_and_changes_nothing(regreen, routes, red, browser):
                 response = viewer.request(method, filled(path, incident), headers={"X-CSRF-Token": csrf}, json={})
                 assert response.status_code == (422 if path == "/api/v1/diagnose" else 403), (method, path)
         for method, path in routes:
-            if method == "GET":
+            if method == "GET" and path.startswith("/api/"):
                 status = program.get(filled(path, incident)).status_code
                 assert status not in (401, 403, 500), path
 

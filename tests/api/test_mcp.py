@@ -55,13 +55,16 @@ def test_no_tool_approves_or_takes_a_result(agent):
 def test_a_viewer_reads_and_is_refused_every_tool_that_writes(regreen, red):
     viewer, incident = Agent(regreen.front.url, VIEWER), red.incidents[0].id
     given = {
-        "incident": incident, "patch": HONEST, "description": "Multiply", "action": "merge", "run": 1, "issue": 1,
-
-            "repo": red.path,
-            "branch": "main",
-            "tool": "editor",
-            "case": {"repo": red.path, "summary": "a", "fix": "b"}
-        ,
+        "incident": incident,
+        "patch": HONEST,
+        "description": "Multiply",
+        "action": "merge",
+        "run": 1,
+        "issue": 1,
+        "repo": red.path,
+        "branch": "main",
+        "tool": "editor",
+        "case": {"repo": red.path, "summary": "a", "fix": "b"},
     }
     before = contents(regreen.store)
 

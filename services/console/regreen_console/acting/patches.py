@@ -77,7 +77,9 @@ def _lacks_prefixes(patch: bytes) -> bool:
     if patch.startswith(b"diff --git "):
         return _SAME_NAMES.match(patch) is not None
     pairs = [(old.partition(b"/"), new.partition(b"/")) for old, new in _NAME_LINES.findall(patch)]
-    return not any(old[0] == b"a" or new[0] == b"b" or (old[0] != new[0] and old[2] == new[2] != b"") for old, new in pairs)
+    return not any(
+        old[0] == b"a" or new[0] == b"b" or (old[0] != new[0] and old[2] == new[2] != b"") for old, new in pairs
+    )
 
 
 def _prefixed(names: re.Match[bytes]) -> bytes:
