@@ -1,7 +1,7 @@
 """Find the `/regreen` line of a comment, as a reader of the rendered comment would."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from enum import StrEnum
 from itertools import pairwise, takewhile
@@ -70,8 +70,15 @@ def _shown(kind: str, content: str) -> str:
     return content if kind == "text" else f"`{' '.join(content.split())}`" if content else ""
 
 
-def nearest(command: Command, known: list[str]) -> str | None:
-    """What a verb may be a slip of the keys for. The first word of a sentence must come closer to count."""
+def nearest(command: Command, own: Iterable[str] = ()) -> str | None:
+    """What a verb may be a slip of the keys for. `own` are the verbs of the repository's rules."""
+    known = [*map(str, Verb), *own]
     swapped = [verb for verb in known if sorted(verb) == sorted(command.verb)]
+    # The first word of a sentence must come closer to count.
     near = swapped or get_close_matches(command.verb, known, 1, 0.8 if command.words else 0.6)
     return near[0] if near and command.verb not in known else None
+
+
+def no_such_command(command: Command, own: Iterable[str] = ()) -> str:
+    near = nearest(command, own)
+    return "there is no such command" + (f" (the nearest is '{near}')" if near else " ('/regreen help' lists them)")

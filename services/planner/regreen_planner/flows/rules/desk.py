@@ -1,14 +1,121 @@
-"""The planner's side of the rules flow."""
+"""The planner's side of the rules flow: hear of an event, admit the rules that match, and see their steps through."""
 
+from datetime import timedelta
+
+from sqlalchemy import func, select
+
+from regreen_config.documents import InvalidSettings
 from regreen_config.flows import Flow
-from regreen_events.errands import Errand
+from regreen_config.flows.rules_fields import Fact, On
+from regreen_events.catalog import PlanFinished
+from regreen_events.errands import errand_id
+from regreen_events.flows.rules import PushSeen, RunSeen
+from regreen_events.plans import RunCheck, StartWorkflow
+from regreen_events.steering import Cancel, Retry, Steering
 from regreen_events.threads import News
+from regreen_llm.calls import Payer
+from regreen_planner import records
 from regreen_planner.flows.desk import Desk
-from regreen_store.dispatch import Turn
+from regreen_planner.flows.rules.choosing import Chooser
+from regreen_planner.flows.rules.compiling import Compiler
+from regreen_planner.flows.rules.errand import NO_THREAD, RulesErrand
+from regreen_planner.flows.rules.firings import Firing, Outcome
+from regreen_planner.flows.rules.hearing import Heard, Hearing
+from regreen_repo.mirror import MissingCommit
+from regreen_store.dispatch import Handlers, Turn
+from regreen_store.tables import OnceRow, now
+from regreen_store.transaction import Transaction
+
+FIRINGS_AN_HOUR = 100
+OUTSIDERS_FIRINGS_AN_HOUR = 10
 
 
-class RulesDesk(Desk[Errand]):
-    flow, record = Flow.RULES, Errand
+class RulesDesk(Desk[RulesErrand]):
+    flow, record = Flow.RULES, RulesErrand
+
+    def own_handlers(self) -> Handlers:
+        return {RunSeen: self._hear, PushSeen: self._hear}
 
     def stirred(self, news: News, turn: Turn) -> None:
-        raise NotImplementedError
+        self._hear(news, turn)
+
+    def answered(self, transaction: Transaction, errand: RulesErrand, event: PlanFinished) -> None:
+        if isinstance(event.result.plan.steps[0], RunCheck | StartWorkflow):
+            errand.take(event.result)
+            errand.go_on(self.store.blob)
+
+    def steered(self, transaction: Transaction, errand: RulesErrand, steering: Steering) -> str | None:
+        if isinstance(steering, Cancel):
+            errand.stop()
+        elif not isinstance(steering, Retry):
+            return super().steered(transaction, errand, steering)
+        elif errand.firings:
+            return "its steps are still running"
+        else:
+            errand.firings = [one.again() for one in errand.ended.values() if one.having(Outcome.FAILED)]
+            if not errand.firings:
+                return "none of its steps has failed"
+        errand.go_on(self.store.blob)
+        return None
+
+    def _hear(self, source: News | RunSeen | PushSeen, turn: Turn) -> None:
+        try:
+            if (heard := Hearing(self.forges, self.store.redact).of(source)) is None:
+                return
+            repo, on_a_branch = heard.base.repo, heard.thread.number == NO_THREAD
+            name = errand_id(self.flow, repo, heard.thread, *([heard.base.branch] if on_a_branch else []))
+            choose = Chooser(self.models, self.forges.settings.models, Payer(name, repo.key, name, "planner"), heard.policy)
+            firings = Compiler(self.forges, choose, heard.policy, heard.occasion, heard.base).firings()
+        except (InvalidSettings, MissingCommit) as error:
+            turn.skip("event rules", str(error))
+            return
+        with records.deciding(turn) as transaction:
+            if not firings:
+                transaction.skip(repo.key, f"{heard.occasion.event} of {heard.url or heard.title}", "no rule matches")
+            if firings := [firing for firing in firings if self._admit(transaction, name, heard, firing)]:
+                self._queue(transaction, name, heard, firings)
+
+    def _queue(self, transaction: Transaction, name: str, heard: Heard, firings: list[Firing]) -> None:
+        facts = {"title": heard.title, "url": heard.url, "policy": heard.policy}
+        errand = self.find(transaction.session, name) or RulesErrand.model_validate(
+            {"id": name, "opened_at": now(), "flow": self.flow, "thread": heard.thread, "base": heard.base, **facts}
+        )
+        errand = errand.model_copy(update=facts)
+        errand.on_default_branch = heard.occasion.one(Fact.DEFAULT_BRANCH) == "true"
+        for firing in firings:
+            facts_of_it = {"rule": firing.rule, "commit": firing.base.commit, "actor": heard.occasion.one(Fact.ACTOR)}
+            transaction.record(name, "rule matched", what=heard.occasion.event, reason=firing.note, **facts_of_it)
+        errand.firings += firings
+        errand.go_on(self.store.blob)
+        self.advance(transaction, errand)
+
+    def _admit(self, transaction: Transaction, name: str, heard: Heard, firing: Firing) -> bool:
+        """A person who asked is always answered. Otherwise a rule that can do nothing says nothing."""
+        occasion, repo = heard.occasion, heard.base.repo.key
+        if heard.key and not transaction.first_time(f"rule:{name}:{firing.rule}:{heard.key}"):
+            return False
+        if occasion.event in (On.RUN_FAILED, On.RUN_PASSED):
+            for task in firing.having(Outcome.WAITING):
+                once = f"started:{repo}:{firing.base.commit}:{task.step.workflow}:{task.step.inputs}"
+                if task.step.workflow and firing.tasks[0] is task and not transaction.first_time(once):
+                    task.end(Outcome.SKIPPED, "another run of this commit has started it")
+        if occasion.asked_by:
+            return True
+        if not firing.having(Outcome.WAITING):
+            reason = "; ".join(dict.fromkeys(task.note for task in firing.tasks))
+        else:
+            reason = _over_the_limit(transaction, repo, bool(occasion.doubt), f"{name}:{firing.rule}") or ""
+        if reason:
+            transaction.skip(repo, f"rule {firing.rule} on {heard.url or heard.title}", reason)
+        return not reason
+
+
+def _over_the_limit(transaction: Transaction, repo: str, outside: bool, what: str) -> str | None:
+    """Counts the firing if it is not. Outsiders have a limit of their own, so they cannot use up the team's."""
+    most, whose = (OUTSIDERS_FIRINGS_AN_HOUR, "outsiders and bots") if outside else (FIRINGS_AN_HOUR, "the team")
+    prefix = f"fired:{repo}:{whose}:"
+    lately = select(func.count()).where(OnceRow.key.startswith(prefix, autoescape=True), OnceRow.at > now() - timedelta(hours=1))
+    if transaction.session.execute(lately).scalar_one() >= most:
+        return f"rules have run {most} times within an hour for events of {whose}, which is the limit"
+    transaction.first_time(f"{prefix}{now().isoformat()}:{what}")
+    return None
