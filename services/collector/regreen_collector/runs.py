@@ -1,5 +1,6 @@
 """On `run.ended`: read the run, and say once for each attempt that it passed or failed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,9 +10,11 @@ from regreen_collector.greens import Greens
 from regreen_collector.intake import NOT_ALLOWED
 from regreen_collector.kinds import kind_of
 from regreen_config.documents import InvalidSettings
+from regreen_config.flows import Flow
 from regreen_config.policy import JobKind
 from regreen_events.catalog import Event, RunEnded, RunFailed, RunOverdue, RunPassed
 from regreen_events.failures import Failure
+from regreen_events.flows.rules import RunSeen
 from regreen_events.forge import UPDATE_BOTS, Job, PullState, Repo, Run, RunRef, Status
 from regreen_events.later import Later
 from regreen_providers.errors import NotFound
@@ -22,12 +25,17 @@ from regreen_store.dispatch import Turn
 from regreen_store.runs import add_run, chain_of, greens_before, last_red, overruled, passed_since, red_incidents
 from regreen_store.store import Store
 from regreen_store.tables import RunRow, now
+from regreen_store.transaction import Transaction
 
 PATIENCE_SECONDS = 90
 GREEN_RUNS = 20
 
 
 class _Skipped(Exception):
+    pass
+
+
+class _NoCheckFailed(_Skipped):
     pass
 
 
@@ -41,12 +49,16 @@ class _Superseded(_Skipped):
 class RunCollector:
     forges: Forges
     store: Store
+    verdict_so_far: Callable[[Run], Run] = lambda run: run
+    """For when Regreen is itself a job of the run, which then cannot have ended."""
+    notes: tuple[str, ...] = ()
+    """For every report."""
 
     def __call__(self, event: RunEnded, turn: Turn) -> None:
         if self._is_known(event.run) and not event.asked_by:
             return
         try:
-            run = _redacted(self.forges.ci(event.run).run(event.run), self.store)
+            run = _redacted(self.verdict_so_far(self.forges.ci(event.run).run(event.run)), self.store)
         except NotFound as error:
             turn.skip(f"run {event.run.key}", f"the run cannot be read: {error}")
             return
@@ -95,12 +107,16 @@ class RunCollector:
             with turn.finish() as transaction:
                 if add_run(transaction, run, superseded=isinstance(reason, _Superseded)) or asked_by:
                     transaction.skip(run.repo.key, f"run {run.url or run.ref.key}", str(reason))
+                if isinstance(reason, _NoCheckFailed):
+                    self._tell_rules(transaction, run)
                 if isinstance(reason, _Superseded) and reason.on_call_cares:
                     wait = self.forges.settings.ci_wait_seconds - (now() - run.started_at).total_seconds()
                     transaction.emit(RunOverdue(repo=run.repo, run=run.ref), key=run.ref.key, delay=max(0, wait))
             return
         with turn.finish() as transaction:
             is_new = add_run(transaction, run, superseded=isinstance(news, RunPassed) and news.run.overtaken)
+            if not (isinstance(news, RunPassed) and news.run.overtaken):
+                self._tell_rules(transaction, run)
             if isinstance(news, RunFailed) and ledger.head(transaction.session, chain_of(run)) is None:
                 if transaction.emit(news, key=run.ref.key):
                     transaction.record(chain_of(run), "run collected", failure=news.failure, asked_by=asked_by)
@@ -109,6 +125,10 @@ class RunCollector:
             elif asked_by:
                 why = "it has been taken on already" if isinstance(news, RunFailed) else "the run passed"
                 transaction.skip(run.repo.key, f"run {run.url or run.ref.key}", why)
+
+    def _tell_rules(self, transaction: Transaction, run: Run) -> None:
+        if Flow.RULES in self.forges.settings.policy_for(run.repo.key).flows:
+            transaction.emit(RunSeen(repo=run.repo, run=run), key=run.ref.key)
 
     def _news_of(self, run: Run, patient: bool) -> Event:
         host = self.forges.host(run.repo)
@@ -180,7 +200,7 @@ class RunCollector:
         kinds = [(job, kind_of(run, job, policy)) for job in run.failed_jobs or [whole_run]]
         wanted = [(job, kind) for job, kind in kinds if kind in (JobKind.CHECK, JobKind.RELEASE)]
         if not wanted:
-            raise _Skipped("no check failed: " + ", ".join(f"{job.name} ({kind})" for job, kind in kinds[:10]))
+            raise _NoCheckFailed("no check failed: " + ", ".join(f"{job.name} ({kind})" for job, kind in kinds[:10]))
         ci, greens = self.forges.ci(run.ref), self._green_runs(run, base)
         gathering = Gathering(run, ci, self.forges.mirror_with(run), self.store, patient, policy.checks)
         return Failure(
@@ -190,7 +210,7 @@ class RunCollector:
             jobs=gathering.jobs(wanted, Greens(ci, self.store).pasts_of((job for job, _ in wanted), greens)),
             tests=gathering.tests(),
             change=gathering.change(_last_good_commit(run, greens)),
-            notes=tuple(gathering.notes),
+            notes=(*gathering.notes, *self.notes),
         )
 
     def _green_runs(self, run: Run, base: str | None) -> list[Run]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from regreen_config.flows.rules import RuleStep, When
+from regreen_config.flows.rules import RuleStep
 from regreen_config.flows.rules_fields import Fact
 from regreen_config.models import Models
 from regreen_config.policy import Policy
@@ -15,7 +15,6 @@ from regreen_llm.client import ModelClient
 from regreen_planner.flows.rules.occasions import Occasion
 
 PROMPT = "choose steps/1"
-MAX_MENU = 60
 MAX_FILES = 100
 
 FOR_A_REQUEST = "Choose the steps that the maintainer's request asks for, and no others. If none fits, choose none."
@@ -32,22 +31,6 @@ class Choice(BaseModel):
 
 class NoChoice(Exception):
     """The message is for a person."""
-
-
-def menu_for_requests(policy: Policy) -> list[RuleStep]:
-    """Checks come first, and all run. A workflow keeps its own condition, and waits for the checks to pass."""
-    steps = [step for rule in policy.event_rules for step in rule.steps]
-    checks = {
-        step.check: step.model_copy(update={"condition": None, "when": When.ALWAYS})
-        for step in sorted(steps, key=lambda step: bool(step.about))
-        if step.check in policy.checks
-    }
-    workflows = {
-        (step.workflow, str(step.inputs)): step.model_copy(update={"when": When.PASSED})
-        for step in steps
-        if step.workflow and step.about
-    }
-    return [*checks.values(), *workflows.values()][:MAX_MENU]
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from regreen_planner.flows.rules.choosing import MAX_FILES, Chooser, NoChoice
 from regreen_planner.flows.rules.firings import Firing, Outcome, Task, tasks_for
 from regreen_planner.flows.rules.matching import match
 from regreen_planner.flows.rules.occasions import Occasion
+from regreen_planner.flows.rules.requests import dead_end, menu_for_requests
 from regreen_providers.forges import Forges
 
 
@@ -58,20 +59,13 @@ class Compiler:
         chosen = self.choose(choosing.FOR_A_CHANGE, [task.step for task in checks], self.occasion)
         for position, task in enumerate(checks):
             if position not in chosen:
-                task.end(Outcome.SKIPPED, "a model judged that this change does not need it")
+                task.bar(Outcome.SKIPPED, "a model judged that this change does not need it")
 
     def _of_request(self) -> Firing:
         """The person has named no rule, so nothing that deploys or publishes will run."""
-        firing, menu = self._firing(""), choosing.menu_for_requests(self.policy)
-        command = Command(verb=self.occasion.one(Fact.COMMAND), words=self.occasion.one(Fact.WORDS))
-        own = {verb: rule for rule in self.policy.event_rules for verb in _verbs(rule.condition)}
-        if rule := own.get(command.verb):
-            # A model must not get anybody past the conditions of the rule that they have named.
-            firing.note = f"rule '{rule.name}' does not match: {match(rule, self.occasion).why}"
-        elif nearest(command, own) or not menu:
-            firing.note = no_such_command(command, own)
-        elif self.occasion.is_on_a_fork:
-            firing.note = "no rule matches, and code from a fork is not run"
+        firing, menu = self._firing(""), menu_for_requests(self.policy)
+        if reason := dead_end(self.occasion, self.policy):
+            firing.note = reason
         else:
             try:
                 chosen = [menu[position] for position in self.choose(choosing.FOR_A_REQUEST, menu, self.occasion)]
@@ -83,10 +77,3 @@ class Compiler:
         return firing
 
 
-def _verbs(condition: Condition | None) -> Iterator[str]:
-    """The commands that it names."""
-    if condition and not condition.unless:
-        if condition.field is Fact.COMMAND:
-            yield from (verb.lower() for verb in condition.among or filter(None, [condition.equals]))
-        for part in condition.parts:
-            yield from _verbs(part)

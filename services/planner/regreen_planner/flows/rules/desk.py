@@ -6,9 +6,8 @@ from sqlalchemy import func, select
 
 from regreen_config.documents import InvalidSettings
 from regreen_config.flows import Flow
-from regreen_config.flows.rules_fields import Fact, On
+from regreen_config.flows.rules_fields import NEW_CODE, Fact, On
 from regreen_events.catalog import PlanFinished
-from regreen_events.errands import errand_id
 from regreen_events.flows.rules import PushSeen, RunSeen
 from regreen_events.plans import RunCheck, StartWorkflow
 from regreen_events.steering import Cancel, Retry, Steering
@@ -18,7 +17,7 @@ from regreen_planner import records
 from regreen_planner.flows.desk import Desk
 from regreen_planner.flows.rules.choosing import Chooser
 from regreen_planner.flows.rules.compiling import Compiler
-from regreen_planner.flows.rules.errand import NO_THREAD, RulesErrand
+from regreen_planner.flows.rules.errand import RulesErrand
 from regreen_planner.flows.rules.firings import Firing, Outcome
 from regreen_planner.flows.rules.hearing import Heard, Hearing
 from regreen_repo.mirror import MissingCommit
@@ -52,7 +51,7 @@ class RulesDesk(Desk[RulesErrand]):
         elif errand.firings:
             return "its steps are still running"
         else:
-            errand.firings = [one.again() for one in errand.ended.values() if one.having(Outcome.FAILED)]
+            errand.firings = [one.again() for one in errand.ended.values() if one.can_be_retried]
             if not errand.firings:
                 return "none of its steps has failed"
         errand.go_on(self.store.blob)
@@ -62,52 +61,54 @@ class RulesDesk(Desk[RulesErrand]):
         try:
             if (heard := Hearing(self.forges, self.store.redact).of(source)) is None:
                 return
-            repo, on_a_branch = heard.base.repo, heard.thread.number == NO_THREAD
-            name = errand_id(self.flow, repo, heard.thread, *([heard.base.branch] if on_a_branch else []))
+            repo, name = heard.base.repo, heard.errand
             choose = Chooser(self.models, self.forges.settings.models, Payer(name, repo.key, name, "planner"), heard.policy)
             firings = Compiler(self.forges, choose, heard.policy, heard.occasion, heard.base).firings()
         except (InvalidSettings, MissingCommit) as error:
             turn.skip("event rules", str(error))
             return
         with records.deciding(turn) as transaction:
+            errand = self._errand(transaction, heard)
             if not firings:
                 transaction.skip(repo.key, f"{heard.occasion.event} of {heard.url or heard.title}", "no rule matches")
-            if firings := [firing for firing in firings if self._admit(transaction, name, heard, firing)]:
-                self._queue(transaction, name, heard, firings)
+            if not (firings := [firing for firing in firings if _admit(transaction, errand, heard, firing)]):
+                return
+            for firing in firings:
+                facts = {"rule": firing.rule, "commit": firing.base.commit, "actor": heard.occasion.one(Fact.ACTOR)}
+                transaction.record(name, "rule matched", what=heard.occasion.event, reason=firing.note, **facts)
+            errand.firings += firings
+            errand.go_on(self.store.blob)
+            self.advance(transaction, errand)
 
-    def _queue(self, transaction: Transaction, name: str, heard: Heard, firings: list[Firing]) -> None:
-        facts = {"title": heard.title, "url": heard.url, "policy": heard.policy}
-        errand = self.find(transaction.session, name) or RulesErrand.model_validate(
-            {"id": name, "opened_at": now(), "flow": self.flow, "thread": heard.thread, "base": heard.base, **facts}
+    def _errand(self, transaction: Transaction, heard: Heard) -> RulesErrand:
+        on_default = heard.occasion.one(Fact.DEFAULT_BRANCH) == "true"
+        facts = {"title": heard.title, "url": heard.url, "policy": heard.policy, "on_default_branch": on_default}
+        if errand := self.find(transaction.session, heard.errand):
+            return errand.model_copy(update=facts)
+        return RulesErrand.model_validate(
+            {"id": heard.errand, "opened_at": now(), "flow": self.flow, "thread": heard.thread, "base": heard.base} | facts
         )
-        errand = errand.model_copy(update=facts)
-        errand.on_default_branch = heard.occasion.one(Fact.DEFAULT_BRANCH) == "true"
-        for firing in firings:
-            facts_of_it = {"rule": firing.rule, "commit": firing.base.commit, "actor": heard.occasion.one(Fact.ACTOR)}
-            transaction.record(name, "rule matched", what=heard.occasion.event, reason=firing.note, **facts_of_it)
-        errand.firings += firings
-        errand.go_on(self.store.blob)
-        self.advance(transaction, errand)
 
-    def _admit(self, transaction: Transaction, name: str, heard: Heard, firing: Firing) -> bool:
-        """A person who asked is always answered. Otherwise a rule that can do nothing says nothing."""
-        occasion, repo = heard.occasion, heard.base.repo.key
-        if heard.key and not transaction.first_time(f"rule:{name}:{firing.rule}:{heard.key}"):
-            return False
-        if occasion.event in (On.RUN_FAILED, On.RUN_PASSED):
-            for task in firing.having(Outcome.WAITING):
-                once = f"started:{repo}:{firing.base.commit}:{task.step.workflow}:{task.step.inputs}"
-                if task.step.workflow and firing.tasks[0] is task and not transaction.first_time(once):
-                    task.end(Outcome.SKIPPED, "another run of this commit has started it")
-        if occasion.asked_by:
-            return True
-        if not firing.having(Outcome.WAITING):
-            reason = "; ".join(dict.fromkeys(task.note for task in firing.tasks))
-        else:
-            reason = _over_the_limit(transaction, repo, bool(occasion.doubt), f"{name}:{firing.rule}") or ""
-        if reason:
-            transaction.skip(repo, f"rule {firing.rule} on {heard.url or heard.title}", reason)
-        return not reason
+
+def _admit(transaction: Transaction, errand: RulesErrand, heard: Heard, firing: Firing) -> bool:
+    """A person who asked is always answered. Otherwise a rule that can do nothing says nothing."""
+    occasion, latest = heard.occasion, errand.latest(firing.rule)
+    # Both of two quick pushes are read back with the head of the second.
+    is_repeat = occasion.event is On.PULL_PUSHED and latest is not None and latest.cause in NEW_CODE
+    reason: str | None
+    if (is_repeat and latest and latest.base.commit == firing.base.commit) or (
+        heard.key and not transaction.first_time(f"rule:{errand.id}:{firing.rule}:{heard.key}")
+    ):
+        reason = "the rule has run for this already"
+    elif occasion.asked_by:
+        reason = None
+    elif not firing.having(Outcome.WAITING):
+        reason = "; ".join(dict.fromkeys(task.note for task in firing.tasks))
+    else:
+        reason = _over_the_limit(transaction, errand.repo.key, bool(occasion.doubt), f"{errand.id}:{firing.rule}")
+    if reason:
+        transaction.skip(errand.repo.key, f"rule {firing.rule} on {heard.url or heard.title}", reason)
+    return not reason
 
 
 def _over_the_limit(transaction: Transaction, repo: str, outside: bool, what: str) -> str | None:

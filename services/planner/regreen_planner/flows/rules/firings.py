@@ -31,9 +31,14 @@ class Task(Record):
     note: str = ""
     log: str | None = None
     """The blob of a failed check's output."""
+    barred: bool = False
+    """It was ruled out before any step ran, so a retry does not bring it back."""
 
     def end(self, outcome: Outcome, note: str) -> None:
         self.outcome, self.note = outcome, note
+
+    def bar(self, outcome: Outcome, note: str) -> None:
+        self.outcome, self.note, self.barred = outcome, note, True
 
     def planned(self, asked_by: str | None) -> RunCheck | StartWorkflow:
         if self.check:
@@ -50,16 +55,29 @@ class Firing(Record):
     asked_by: str | None = None
     """The person who asked for this very rule."""
     note: str = ""
-    red_since: str | None = None
-    """Away from any thread, the commit at which the rule began to fail."""
+    stopped: bool = False
 
     def having(self, *outcomes: Outcome) -> list[Task]:
         return [task for task in self.tasks if task.outcome in outcomes]
 
+    @property
+    def can_be_retried(self) -> bool:
+        return self.stopped or any(not task.barred for task in self.having(Outcome.FAILED, Outcome.REFUSED))
+
+    def again(self) -> "Firing":
+        """What has passed or started stays so. Whoever retries has not asked for the rule by name."""
+        tasks = [
+            task if task.barred or task.outcome in (Outcome.PASSED, Outcome.STARTED) else Task(step=task.step, check=task.check)
+            for task in self.tasks
+        ]
+        return Firing(rule=self.rule, cause="tried again", base=self.base, tasks=tasks, note=self.note)
+
     def next_task(self) -> Task | None:
         """The first that is waiting and whose `when` is met. Those before it are skipped."""
-        for task in self.having(Outcome.WAITING):
-            earlier = {one.outcome for one in self.tasks[: next(n for n, one in enumerate(self.tasks) if one is task)]}
+        for position, task in enumerate(self.tasks):
+            if task.outcome is not Outcome.WAITING:
+                continue
+            earlier = {one.outcome for one in self.tasks[:position]}
             if task.step.when is When.PASSED and earlier & {Outcome.FAILED, Outcome.REFUSED}:
                 task.end(Outcome.SKIPPED, "an earlier step did not pass")
             elif task.step.when is When.FAILED and Outcome.FAILED not in earlier:
@@ -73,11 +91,11 @@ def tasks_for(steps: Iterable[RuleStep], occasion: Occasion, policy: Policy) -> 
     tasks = [Task(step=step) for step in steps]
     for task in tasks:
         if not (finding := judge(task.step.condition, occasion.facts)).holds:
-            task.end(Outcome.SKIPPED, finding.why)
+            task.bar(Outcome.SKIPPED, finding.why)
         elif refusal := _refusal(task.step, occasion, policy):
-            task.end(Outcome.REFUSED, refusal)
+            task.bar(Outcome.REFUSED, refusal)
         elif task.step.workflow and policy.mode is not Mode.FIX:
-            task.end(Outcome.SKIPPED, f"{policy.mode} mode starts no workflow")
+            task.bar(Outcome.SKIPPED, f"{policy.mode} mode starts no workflow")
     return tasks
 
 

@@ -1,11 +1,13 @@
 """Read what rules need to know of a thread's news, a run or a push. Only what some rule is on costs a request."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from regreen_config.flows import Flow
-from regreen_config.flows.rules_fields import NEW_CODE, Fact, On
+from regreen_config.flows.rules_fields import Fact, On
 from regreen_config.policy import Policy
+from regreen_events.errands import errand_id
 from regreen_events.flows.rules import PushSeen, RunSeen
 from regreen_events.forge import BRANCH_PREFIX, PullRequest, PullState, Repo, Revision, Status
 from regreen_events.threads import News, Thread, ThreadKind
@@ -27,6 +29,12 @@ class Heard:
     url: str
     key: str | None = None
     """The same however often this is heard of."""
+
+    @property
+    def errand(self) -> str:
+        if self.thread.number != NO_THREAD:
+            return errand_id(Flow.RULES, self.base.repo, self.thread)
+        return hashlib.sha256(f"{Flow.RULES}:{self.base.repo.key}:branch:{self.base.branch}".encode()).hexdigest()[:12]
 
 
 def _is_wanted(policy: Policy, event: On) -> bool:
@@ -68,9 +76,6 @@ class Hearing:
         if pull and pull.state is not PullState.OPEN:
             base = self._head(base.repo, pull.base)
         key = f"{remark.id}:{news.command}" if remark else None
-        if event in NEW_CODE:
-            # Opening a pull request and pushing to it often come together.
-            key = f"{base.commit}:{occasion.one(Fact.DRAFT)}"
         return Heard(occasion, news.policy, base, news.thread, news.subject.title, news.subject.url, key)
 
     def _on_branch(self, event: On, base: Revision, before: str | None, url: str, **fields: object) -> Heard | None:
@@ -93,9 +98,13 @@ class Hearing:
             message=self.redact(commit.message),
             **{**fields, **(fields_of(pull) if pull else {}), "fork": base.fork},
         )
+        # A commit is often tested twice, for its push and for its pull request, and a run may be tried again.
+        key = None if event is On.PUSH else f"{event}:{occasion.one(Fact.WORKFLOW)}:{base.commit}"
         if pull:
-            return Heard(occasion, policy, base, Thread(repo.path, ThreadKind.PULL_REQUEST, pull.number), pull.title, pull.url)
-        return Heard(occasion, policy, base, Thread(repo.path, ThreadKind.ISSUE, NO_THREAD), f"Rules on {base.branch}", url)
+            thread = Thread(repo.path, ThreadKind.PULL_REQUEST, pull.number)
+            return Heard(occasion, policy, base, thread, pull.title, pull.url, key)
+        thread = Thread(repo.path, ThreadKind.ISSUE, NO_THREAD)
+        return Heard(occasion, policy, base, thread, f"Rules on {base.branch}", url, key)
 
     def _open_pull(self, base: Revision) -> PullRequest | None:
         if base.fork or (base.pull_request and base.pull_request.state is PullState.OPEN):

@@ -1,0 +1,1 @@
+"""`regreen plan` and `regreen ci`."""
