@@ -49,7 +49,11 @@ def _push(payload: Any) -> tuple[str | None, Fields]:
     files = [path for kind in ("added", "modified", "removed") for paths in _names(commits, kind) for path in paths]
     head = [one for one in commits if _at(one, "id") == _at(payload, "after")] if isinstance(commits, list) else []
     message = _at(payload, "head_commit.message") or next(iter(_names(head, "message")), None)
-    fields: Fields = {"branch": ref.removeprefix("refs/heads/"), "files": list(dict.fromkeys(files)), "message": message}
+    fields: Fields = {
+        "branch": ref.removeprefix("refs/heads/"),
+        "files": list(dict.fromkeys(files)),
+        "message": message,
+    }
     return On.PUSH if ref.startswith("refs/heads/") and str(_at(payload, "after")).strip("0") else None, fields
 
 

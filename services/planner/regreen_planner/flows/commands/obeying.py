@@ -57,7 +57,9 @@ class Obeying:
                     raise Refusal("only a pull request can be reviewed")
                 return Answer(text=self._forward(command, Flow.REVIEW))
             case Verb.APPROVE:
-                row = approving.approve(self.transaction, self.settings, self.news, command.words, self.written, self.heads)
+                row = approving.approve(
+                    self.transaction, self.settings, self.news, command.words, self.written, self.heads
+                )
                 return Answer(text=f"Approved ({row.action}) at commit {code(row.commit[:10])}: {code(row.why)}")
             case Verb.STOP:
                 return Answer(steered=self._steer(command, [row for row in rows if row.active], Cancel()))
@@ -82,7 +84,9 @@ class Obeying:
         else:
             flow = None
         text = self._forward(command, flow) if flow and (flow in self.news.policy.flows or not rows) else ""
-        return Answer(text=text, steered=self._steer(command, rows, Retry(hint=command.words)) if rows or not text else {})
+        return Answer(
+            text=text, steered=self._steer(command, rows, Retry(hint=command.words)) if rows or not text else {}
+        )
 
     def _judge(self, command: Command, rows: list[IncidentRow]) -> Answer:
         if command.verb == Verb.REJECT and not command.words:

@@ -1,17 +1,13 @@
 """From an event and the policy to firings that are ready to run. It reads the repository, and may ask a model."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from regreen_checks.images import Images
 from regreen_checks.reproducing import FailedJob, stated_check
 from regreen_config.flows.rules import EventRule
-from regreen_config.flows.rules_conditions import Condition
 from regreen_config.flows.rules_fields import Fact
 from regreen_config.policy import Policy
 from regreen_events.forge import Revision
-from regreen_events.threads import Command
-from regreen_planner.flows.commands.parsing import nearest, no_such_command
 from regreen_planner.flows.rules import choosing
 from regreen_planner.flows.rules.choosing import MAX_FILES, Chooser, NoChoice
 from regreen_planner.flows.rules.firings import Firing, Outcome, Task, tasks_for
@@ -75,5 +71,3 @@ class Compiler:
                 firing.tasks = tasks_for(chosen, self.occasion, self.policy)
                 firing.note = f"no rule matches, so a model chose {'these' if chosen else 'none'} of the declared steps"
         return firing
-
-

@@ -62,7 +62,9 @@ class RulesDesk(Desk[RulesErrand]):
             if (heard := Hearing(self.forges, self.store.redact).of(source)) is None:
                 return
             repo, name = heard.base.repo, heard.errand
-            choose = Chooser(self.models, self.forges.settings.models, Payer(name, repo.key, name, "planner"), heard.policy)
+            choose = Chooser(
+                self.models, self.forges.settings.models, Payer(name, repo.key, name, "planner"), heard.policy
+            )
             firings = Compiler(self.forges, choose, heard.policy, heard.occasion, heard.base).firings()
         except (InvalidSettings, MissingCommit) as error:
             turn.skip("event rules", str(error))
@@ -86,7 +88,8 @@ class RulesDesk(Desk[RulesErrand]):
         if errand := self.find(transaction.session, heard.errand):
             return errand.model_copy(update=facts)
         return RulesErrand.model_validate(
-            {"id": heard.errand, "opened_at": now(), "flow": self.flow, "thread": heard.thread, "base": heard.base} | facts
+            {"id": heard.errand, "opened_at": now(), "flow": self.flow, "thread": heard.thread, "base": heard.base}
+            | facts
         )
 
 
@@ -115,7 +118,9 @@ def _over_the_limit(transaction: Transaction, repo: str, outside: bool, what: st
     """Counts the firing if it is not. Outsiders have a limit of their own, so they cannot use up the team's."""
     most, whose = (OUTSIDERS_FIRINGS_AN_HOUR, "outsiders and bots") if outside else (FIRINGS_AN_HOUR, "the team")
     prefix = f"fired:{repo}:{whose}:"
-    lately = select(func.count()).where(OnceRow.key.startswith(prefix, autoescape=True), OnceRow.at > now() - timedelta(hours=1))
+    lately = select(func.count()).where(
+        OnceRow.key.startswith(prefix, autoescape=True), OnceRow.at > now() - timedelta(hours=1)
+    )
     if transaction.session.execute(lately).scalar_one() >= most:
         return f"rules have run {most} times within an hour for events of {whose}, which is the limit"
     transaction.first_time(f"{prefix}{now().isoformat()}:{what}")

@@ -67,7 +67,9 @@ class Firing(Record):
     def again(self) -> "Firing":
         """What has passed or started stays so. Whoever retries has not asked for the rule by name."""
         tasks = [
-            task if task.barred or task.outcome in (Outcome.PASSED, Outcome.STARTED) else Task(step=task.step, check=task.check)
+            task
+            if task.barred or task.outcome in (Outcome.PASSED, Outcome.STARTED)
+            else Task(step=task.step, check=task.check)
             for task in self.tasks
         ]
         return Firing(rule=self.rule, cause="tried again", base=self.base, tasks=tasks, note=self.note)

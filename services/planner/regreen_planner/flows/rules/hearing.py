@@ -62,7 +62,9 @@ class Hearing:
         event = On.RUN_PASSED if run.status is Status.PASSED else On.RUN_FAILED
         tested = Revision.model_validate(run.model_dump(include={"repo", "branch", "commit", "pull_request", "fork"}))
         jobs = [job.name for job in run.failed_jobs]
-        return self._on_branch(event, tested, None, run.url, workflow=run.workflow, trigger=run.trigger, failed_jobs=jobs)
+        return self._on_branch(
+            event, tested, None, run.url, workflow=run.workflow, trigger=run.trigger, failed_jobs=jobs
+        )
 
     def _news(self, news: News) -> Heard | None:
         event, remark, pull = event_of(news), news.remark, news.pull_request

@@ -68,7 +68,9 @@ def _test(condition: Condition, values: tuple[str, ...] | None) -> Finding:
     shown = values if deciding is None else (deciding,)
     more = f" and {len(shown) - 3} more" if len(shown) > 3 else ""
     seen = ", ".join(repr(one_line(value, 60)) for value in shown[:3]) + more
-    return Finding(holds, f"{condition.field} ({seen}) {does if holds else does_not} {' or '.join(map(repr, _texts(wanted)))}")
+    return Finding(
+        holds, f"{condition.field} ({seen}) {does if holds else does_not} {' or '.join(map(repr, _texts(wanted)))}"
+    )
 
 
 def match(rule: EventRule, occasion: Occasion) -> Finding:
