@@ -61,7 +61,7 @@ def _github(payload: Any) -> tuple[str | None, Fields]:
     if run := _at(payload, "workflow_run"):
         source, trigger = _at(run, "head_repository.full_name"), str(_at(run, "event"))
         return _VERDICTS.get(str(_at(run, "conclusion"))), {
-            "workflow": _at(run, "name") or _at(run, "path"),
+            "workflow": str(_at(run, "path") or _at(run, "name")).partition("@")[0].rpartition("/")[2],
             "trigger": _TRIGGERS.get(trigger, trigger),
             "branch": _at(run, "head_branch"),
             "message": _at(run, "head_commit.message"),

@@ -10,6 +10,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 from sqlalchemy import delete
 
+from regreen.draining import Drain, all_handlers
 from regreen.errors import UsageError
 from regreen.healing.showing import Progress
 from regreen.proofs import signing_key
@@ -84,17 +85,8 @@ class Loop:
         host = LocalHost(head, _state_file(installation, head, "json"))
         self._ci = ci = LocalCI(head, check, self.mirror, witness, upgrades)
         forges = Forges({LOCAL: Provider(ci, host)}, installation.settings.model_copy(update=_ASKED_FOR), mirrors)
-        locks = LocalLocks(store, installation.folder("locks"))
-        handlers = {
-            **collector.handlers(forges, store),
-            **diagnoser.handlers(forges, store),
-            **planner.handlers(forges, store),
-            **operator.handlers(
-                forges, {LOCAL: Writers(ci, LocalWriter(host, ci))}, witness, locks, signing_key(installation)
-            ),
-        }
-        self._dispatcher = Dispatcher(store, progress.narrating(handlers), Retries(tries=1))
-        self._outbox = SqlOutbox(store)
+        handlers = all_handlers(installation, forges, {LOCAL: Writers(ci, LocalWriter(host, ci))}, witness)
+        self._deliver = Drain(store, progress.narrating(handlers), Retries(tries=1))
 
     def __enter__(self) -> Self:
         return self
@@ -120,9 +112,5 @@ class Loop:
             self._drain(RunEnded(repo=run.repo, run=ended[0].ref))
 
     def _drain(self, *events: Event) -> None:
-        with self.store.transaction(Service.COLLECTOR) as transaction:
-            for event in events:
-                transaction.emit(event)
-        ProcessBus(self._outbox).drain(self._dispatcher.deliver)
-        if dead := self._outbox.dead_letters():
+        if dead := self._deliver(*events):
             raise UsageError(f"the {dead[0].service} could not go on: {dead[0].error}")
