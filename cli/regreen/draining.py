@@ -26,7 +26,9 @@ from regreen_store.tables import OutboxRow, now
 _PAUSE_SECONDS = 0.25
 
 
-def all_handlers(installation: Installation, forges: Forges, writers: Mapping[str, Writers], witness: Witness) -> Handlers:
+def all_handlers(
+    installation: Installation, forges: Forges, writers: Mapping[str, Writers], witness: Witness
+) -> Handlers:
     store = witness.store
     locks = LocalLocks(store, installation.folder("locks"))
     return {
@@ -61,4 +63,6 @@ class Drain:
         """How many events fall due in this many seconds."""
         waiting = select(func.count()).select_from(OutboxRow).filter_by(lane=self._store.lane, state="pending")
         with self._store.reading() as session:
-            return session.execute(waiting.where(OutboxRow.not_before <= now() + timedelta(seconds=within))).scalar_one()
+            return session.execute(
+                waiting.where(OutboxRow.not_before <= now() + timedelta(seconds=within))
+            ).scalar_one()

@@ -137,4 +137,6 @@ def _take_in(job: Job, store: Store, settings: Settings) -> None:
         # The job's event is older than the job, and must not count as from before the enrolment.
         transaction.insert_new(AllowedRow, glob=job.repo.key, since=now() - OLDEST_EVENT)
     for notice in job.notices:
-        Intake(store, settings).receive(job.repo.host, _FromTheJob(notice), incoming.Delivery({}, uuid.uuid4().hex.encode()))
+        Intake(store, settings).receive(
+            job.repo.host, _FromTheJob(notice), incoming.Delivery({}, uuid.uuid4().hex.encode())
+        )

@@ -31,7 +31,9 @@ def current_job(variables: Mapping[str, str], this_run: bool) -> Job:
         return _gitlab(variables)
     if variables.get("GITHUB_ACTIONS") or variables.get("GITEA_ACTIONS"):
         return _actions(variables, this_run)
-    raise UsageError("this is no job of GitHub Actions, Gitea Actions or GitLab CI; `regreen plan` tries rules anywhere")
+    raise UsageError(
+        "this is no job of GitHub Actions, Gitea Actions or GitLab CI; `regreen plan` tries rules anywhere"
+    )
 
 
 def _need(variables: Mapping[str, str], name: str) -> str:
@@ -62,7 +64,9 @@ def _event(repo: Repo, name: str, file: Path) -> incoming.Notice:
 
     webhook = (GiteaWebhook if repo.host == "gitea" else GitHubWebhook)(repo.host, SecretStr(""))
     try:
-        return webhook.parse(incoming.Delivery({f"x-{repo.host}-event": name.removesuffix("_target")}, file.read_bytes()))
+        return webhook.parse(
+            incoming.Delivery({f"x-{repo.host}-event": name.removesuffix("_target")}, file.read_bytes())
+        )
     except OSError as error:
         raise UsageError(f"cannot read the event file {file}: {error.strerror}") from None
     except MalformedDelivery as error:

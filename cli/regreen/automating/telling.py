@@ -44,7 +44,9 @@ class Teller:
                 handler(event, turn)
                 if isinstance(event, DiagnosisMade):
                     for fault in event.faults:
-                        self.say("diagnosed", f"{fault.jobs[0].job.name}: {fault.cause.category}: {fault.cause.summary}")
+                        self.say(
+                            "diagnosed", f"{fault.jobs[0].job.name}: {fault.cause.category}: {fault.cause.summary}"
+                        )
                 elif isinstance(event, PlanFinished | CheckStillFails):
                     self._deeds(event.result)
                 self.skips()
@@ -58,7 +60,9 @@ class Teller:
         with self.store.reading() as session:
             for row in session.scalars(new.order_by(SkipRow.position)):
                 self._last_skip = row.position
-                self.say("skipped", row.reason if row.subject.startswith("delivery") else f"{row.subject}: {row.reason}")
+                self.say(
+                    "skipped", row.reason if row.subject.startswith("delivery") else f"{row.subject}: {row.reason}"
+                )
 
     def _deeds(self, result: Result) -> None:
         for run in result.runs:
@@ -71,7 +75,11 @@ class Teller:
             details = (str(write[name]) for name in ("number", "title", "workflow", "branch") if write.get(name))
             self.say("wrote", ": ".join([write["what"], *details]))
         stop = result.stop
-        if stop and stop.kind is StopKind.REFUSED and isinstance(result.plan.steps[result.steps_done], Comment | RaiseIssue):
+        if (
+            stop
+            and stop.kind is StopKind.REFUSED
+            and isinstance(result.plan.steps[result.steps_done], Comment | RaiseIssue)
+        ):
             self.say("failed", stop.reason)
         elif not (stop or writes) and isinstance(step := result.plan.steps[0], Comment | RaiseIssue):
             self.say("kept", f"the {'comment' if isinstance(step, Comment) else 'issue'} needs no change")

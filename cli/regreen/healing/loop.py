@@ -13,20 +13,14 @@ from sqlalchemy import delete
 from regreen.draining import Drain, all_handlers
 from regreen.errors import UsageError
 from regreen.healing.showing import Progress
-from regreen.proofs import signing_key
 from regreen.wiring import Installation
 from regreen_checks.runner import Runner
 from regreen_checks.witness import Witness
-from regreen_collector import handlers as collector
 from regreen_collector.polling import pull_questions
 from regreen_config.policy import Mode, Policy
-from regreen_diagnoser import handlers as diagnoser
-from regreen_events.catalog import Event, RunEnded, Service
+from regreen_events.catalog import Event, RunEnded
 from regreen_events.checks import Check, CheckRun
 from regreen_events.forge import LOCAL, Run
-from regreen_events.process_bus import ProcessBus
-from regreen_operator import handlers as operator
-from regreen_planner import handlers as planner
 from regreen_providers.forges import Forges
 from regreen_providers.local.checkout import Head
 from regreen_providers.local.ci import LocalCI
@@ -36,9 +30,7 @@ from regreen_providers.provider import Provider
 from regreen_providers.writing import Writers
 from regreen_repo.mirrors import Mirrors
 from regreen_sandbox import folders
-from regreen_store.dispatch import Dispatcher, Retries
-from regreen_store.locks import LocalLocks
-from regreen_store.outbox import SqlOutbox
+from regreen_store.dispatch import Retries
 from regreen_store.tables import OutboxRow
 
 # A person who runs the command has asked for a fix, whatever the server may do on a forge.

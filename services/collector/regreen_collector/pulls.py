@@ -1,4 +1,4 @@
-"""On `pr.ended` and `branch.moved`: learn of merges, closings, reverts and deleted branches."""
+"""On `pr.ended` and `branch.moved`: learn of pushes, merges, closings, reverts and deleted branches."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,9 @@ from datetime import timedelta
 
 from sqlalchemy import Select, select
 
+from regreen_config.flows import Flow
 from regreen_events.catalog import BranchGone, BranchMoved, PullClosed, PullEnded, PullMerged, PullReverted
+from regreen_events.flows.rules import PushSeen
 from regreen_events.forge import BRANCH_PREFIX, PullState, Repo
 from regreen_events.threads import Thread, ThreadKind
 from regreen_providers.errors import NotFound
@@ -67,6 +69,7 @@ class PullCollector:
             with turn.finish() as transaction:
                 transaction.emit(BranchGone(repo=event.repo, branch=event.branch))
             return
+        self._tell_rules(event, turn)
         with turn.store.reading() as session:
             merged = list(session.scalars(revertible(event.repo).filter_by(base=event.branch)))
         branch = merged and self.forges.host(event.repo).branch(event.repo.path, event.branch)
@@ -85,6 +88,16 @@ class PullCollector:
             for number, commit in found.items():
                 remark = turn.store.redact(_own_words(commit.message))[:MAX_REMARK]
                 transaction.emit(PullReverted(repo=event.repo, number=number, commit=commit.id, remark=remark))
+
+    def _tell_rules(self, event: BranchMoved, turn: Turn) -> None:
+        """A poll knows of no push. Two quick pushes are one, from before the first to the head."""
+        repo = event.repo
+        if event.before is None or Flow.RULES not in self.forges.settings.policy_for(repo.key).flows:
+            return
+        if head := self.forges.host(repo).branch(repo.path, event.branch):
+            pushed = PushSeen(repo=repo, branch=event.branch, before=event.before, commit=head.commit)
+            with turn.transaction() as transaction:
+                transaction.emit(pushed, key=f"{repo.key}:{event.branch}:{head.commit}")
 
 
 def _own_words(revert_message: str) -> str:

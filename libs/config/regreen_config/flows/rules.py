@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from regreen_config.documents import fold_case
-from regreen_config.flows.rules_conditions import Condition, Keyworded, as_text, listed, spelt
+from regreen_config.flows.rules_conditions import Conditions, Keyworded, as_text, listed, spelt
 from regreen_config.flows.rules_fields import NEW_CODE, Fact, On, facts_of
 
 MOST_RULES = 50
@@ -18,7 +18,10 @@ _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, ma
 _Input = Annotated[
     str,
     Field(max_length=1000),
-    BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else as_text(value)),
+    BeforeValidator(
+        lambda value: str(value).lower() if isinstance(value, bool) else as_text(value),
+        json_schema_input_type=str | int | bool,
+    ),
 ]
 _Event = Annotated[On, BeforeValidator(lambda name: spelt(name, list(map(str, On)), "event"))]
 
@@ -33,12 +36,12 @@ class RuleStep(Keyworded):
     check: _Name | None = None
     """Run the check of this name, from the policy's `checks`."""
     workflow: _Name | None = None
-    """Start the workflow with this file name. On GitLab, any name starts the pipeline."""
+    """Start the workflow with this file name. On GitLab that is `.gitlab-ci.yml`."""
     inputs: dict[_Name, _Input] = Field(default_factory=dict, max_length=25)
     """The workflow's inputs, or on GitLab its variables."""
     about: str = Field(default="", max_length=300)
     """What the step is for, for a model to choose by. A workflow with none is not offered for a request."""
-    condition: Condition | None = Field(default=None, alias="if")
+    condition: Conditions = Field(default=None, alias="if")
     """Without it, the step is for every event that its rule matches."""
     when: Annotated[When, BeforeValidator(fold_case)] = When.PASSED
     """`passed`: no earlier step has failed. `failed`: one has. `always`: either way."""
@@ -59,9 +62,11 @@ class RuleStep(Keyworded):
 class EventRule(Keyworded):
     name: _Name
     """What the summary calls it."""
-    on: Annotated[tuple[_Event, ...], Field(min_length=1), BeforeValidator(listed)]
+    on: Annotated[
+        tuple[_Event, ...], Field(min_length=1), BeforeValidator(listed, json_schema_input_type=On | list[On])
+    ]
     """The event or events that it is for."""
-    condition: Condition | None = Field(default=None, alias="if")
+    condition: Conditions = Field(default=None, alias="if")
     """Without it, the rule matches each of those events."""
     steps: tuple[RuleStep, ...] = Field(min_length=1, max_length=MOST_STEPS)
     """What to do, in order."""

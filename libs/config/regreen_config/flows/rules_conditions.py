@@ -49,10 +49,13 @@ def _flag(value: object) -> str:
     return word
 
 
-_Text = Annotated[str, BeforeValidator(as_text), Field(max_length=500)]
+_Text = Annotated[str, Field(max_length=500), BeforeValidator(as_text, json_schema_input_type=str | int | bool)]
 _Part = Annotated[_Text, Field(min_length=1)]
 _Pattern = Annotated[_Part, AfterValidator(usable_pattern)]
-_Parts = Annotated[Annotated[tuple[_Part, ...], Field(min_length=1)] | None, BeforeValidator(listed)]
+_Parts = Annotated[
+    Annotated[tuple[_Part, ...], Field(min_length=1)] | None,
+    BeforeValidator(listed, json_schema_input_type=str | list[str]),
+]
 _Conditions = Annotated[tuple["Condition", ...], Field(min_length=1)]
 
 
@@ -85,8 +88,6 @@ class Condition(Keyworded):
     @model_validator(mode="before")
     @classmethod
     def _as_written(cls, given: Any) -> Any:
-        if isinstance(given, list):
-            return {"and": given}
         if not isinstance(given, dict):
             raise ValueError("a condition is a `field` with a test, as in `{field: branch, equals: main}`")
         if str(given.get("field")).strip().lower() in FLAGS:
@@ -121,3 +122,11 @@ class Condition(Keyworded):
             yield self.field
         for part in self.parts:
             yield from part.facts()
+
+
+def _joined(given: object) -> object:
+    return {"and": given} if isinstance(given, list) else given
+
+
+Conditions = Annotated[Condition | None, BeforeValidator(_joined, json_schema_input_type=Condition | list[Condition])]
+"""A list stands for the `and` of its items."""
