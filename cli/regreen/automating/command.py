@@ -65,7 +65,8 @@ def handle_job(this_run: bool, as_json: bool) -> int:
     job = current_job(os.environ, this_run)
     # A settings file in the current folder would be the pull request's own, so only REGREEN_CONFIG names one.
     found = Installation.find(look_in=None)
-    settings, left_out = _for_the_job(found.settings, job), []
+    settings = _for_the_job(found.settings, job)
+    left_out: list[str] = []
     with ExitStack() as cleanup:
         if settings.database_url is None:
             scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="regreen-", ignore_cleanup_errors=True))
@@ -124,7 +125,8 @@ def _handlers(installation: Installation, store: Store, job: Job) -> Handlers:
     forges, writers = Forges(connect_readers(settings), settings, mirrors), connect_writers(settings)
     runs = RunCollector(forges, store, verdict_so_far, notes=() if settings.database_url else (NOTE,))
     witness = Witness(store, build_runner(installation)[0])
-    handlers = {**all_handlers(installation, forges, writers, witness), RunEnded: runs}
+    handlers = dict(all_handlers(installation, forges, writers, witness))
+    handlers[RunEnded] = runs
     if settings.database_url:
         return handlers
     writer = writers[job.repo.host].host
