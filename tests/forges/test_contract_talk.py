@@ -176,3 +176,15 @@ def test_each_thing_that_people_do_becomes_a_notice(forge, regreen, path):
     assert told(forge.reopen, number) >= {(pull, PERSON, Happening.REOPENED, "")}
     forge.open_fork_pull_request(path, "idea", {"c": "3"})
     assert told(forge.push_to_fork, "idea", {"c": "4"}) == {(pull, STRANGER, Happening.PUSHED, "")}
+
+
+def test_it_reads_every_page(forge, regreen, path):
+    thread = propose(forge, path)
+    names = [f"label {number}" for number in range(101 if forge.host != "gitea" else 51)]
+    with forge.hold_webhooks():
+        forge.label(path, thread.number, *names)
+        forge.review(path, thread.number, "Many", [("app.py", 1, name) for name in names])
+
+    assert sorted(regreen.host.labels(path)) == sorted(names)
+    assert sorted(each.label for each in regreen.host.labellings(thread)) == sorted(names)
+    assert [each.body for each in regreen.host.conversation(thread)] == ["Many", *names]
