@@ -71,7 +71,7 @@ class Collector:
         with self.store.transaction() as transaction:
             for event in events:
                 transaction.emit(event)
-        while due := [row for row in self.rows(OutboxRow, service=Service.COLLECTOR, state="pending")]:
+        while due := self.rows(OutboxRow, service=Service.COLLECTOR, state="pending"):
             assert due[0].error is None, due[0].error
             self._dispatcher.deliver(due[0].id)
         rows = sorted(self.rows(OutboxRow, type=ThreadStirred.type), key=lambda row: row.position)[self._told :]
