@@ -6,7 +6,7 @@ from regreen_config.settings import Settings
 from regreen_events.steering import Action
 from regreen_store import approvals
 from regreen_store.approval_tables import ApprovalRow
-from tests.forges.records import REVIEWER, STRANGER
+from tests.forges.records import BOT, REVIEWER, STRANGER
 from tests.forges.systems import SYSTEMS
 from tests.samples import CLEAN, UNFORMATTED
 from tests.stories.installation import Installation, wait_for
@@ -99,7 +99,8 @@ def test_a_new_commit_voids_the_approval_of_a_held_patch_and_a_denied_one_is_not
 def test_the_operator_asks_the_forge_itself_whether_the_approver_may_write(project):
     shop = broken(project, PROTECTED)
 
-    assert "may not write" in decide(shop, latest(shop), STRANGER).outcome
+    assert "no person who may write" in decide(shop, latest(shop), STRANGER).outcome
+    assert "no person who may write" in decide(shop, ask(shop, Action.PUSH), BOT).outcome
     assert shop.branches == ["main"]
 
     assert decide(shop, ask(shop, Action.PUSH)).state == "used"

@@ -49,7 +49,7 @@ async def _nats(url: str) -> Finding:
     from nats.aio.client import Client
     from nats.errors import Error
 
-    from regreen_events.nats_bus import _credentials
+    from regreen_events.nats_bus import credentials
 
     client, servers, seen = Client(), [server.strip() for server in url.split(",")], []
 
@@ -58,7 +58,7 @@ async def _nats(url: str) -> Finding:
 
     try:
         options: dict[str, Any] = {"allow_reconnect": False, "max_reconnect_attempts": 1, "reconnect_time_wait": 0}
-        await asyncio.wait_for(client.connect(servers, error_cb=note, **options | _credentials(servers[0])), SECONDS)
+        await asyncio.wait_for(client.connect(servers, error_cb=note, **options | credentials(servers[0])), SECONDS)
     except (Error, OSError, ValueError) as error:
         cause = str(seen[0] if seen else error) or "no answer"
         return NATS.failed(cause, _URL_ADVICE.format("REGREEN_NATS_URL"))

@@ -4,6 +4,7 @@ import gc
 import logging
 import signal
 import socket
+import sys
 import threading
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from regreen.errors import UsageError
 from regreen.serving.logs import log_to_stderr
 from regreen.serving.mesh import build_node
 from regreen.serving.telemetry import export_spans
+from regreen.serving.tokens import warn_of_refused_tokens
 from regreen.serving.web import build_app
 from regreen.wiring import Installation
 from regreen_config.documents import InvalidSettings
@@ -36,6 +38,7 @@ def serve_services(names: list[str], host: str, port: int) -> None:
     except (InvalidSettings, ProviderError) as error:
         raise UsageError(str(error)) from None
     log_to_stderr(node.store.redact)
+    warn_of_refused_tokens(installation.settings)
     for warning in node.warnings:
         log.warning(warning)
 
@@ -52,6 +55,8 @@ def serve_services(names: list[str], host: str, port: int) -> None:
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     # What start-up has made lives for good, and the collector would walk it again and again.
     gc.freeze()
+    # By default a busy handler keeps the interpreter for 5 ms each time that a webhook needs it.
+    sys.setswitchinterval(0.0005)
     worker.start()
     log.info("serving %s on %s port %d", ", ".join(services), host, listener.getsockname()[1])
     server.run([listener])

@@ -2,17 +2,13 @@
 
 from collections.abc import Collection
 
-from regreen.disk import disk_quota
+from regreen.reading import connect_forges
 from regreen.serving.node import Node
 from regreen.wiring import Installation
 from regreen_config.documents import InvalidSettings
-from regreen_config.network import network_variables
 from regreen_events.bus import Bus
 from regreen_events.catalog import Service
 from regreen_events.process_bus import ProcessBus
-from regreen_providers.forges import Forges
-from regreen_providers.systems import connect_readers
-from regreen_repo.mirrors import Mirrors
 from regreen_store.dispatch import Dispatcher, Handlers, Retries
 from regreen_store.locks import LocalLocks, Locks
 from regreen_store.outbox import SqlOutbox
@@ -20,10 +16,7 @@ from regreen_store.outbox import SqlOutbox
 
 def build_node(installation: Installation, services: Collection[Service]) -> tuple[Node, Bus, Dispatcher]:
     settings = installation.settings
-    mirrors = Mirrors(
-        installation.folder("mirrors"), network_variables(settings.network), disk_quota(installation).tend
-    )
-    node = Node(installation, installation.open_store(), Forges(connect_readers(settings), settings, mirrors))
+    node = Node(installation, installation.open_store(), connect_forges(installation))
     handlers = {kind: handler for service in services for kind, handler in _BUILDERS[service](node).items()}
     if not node.forges.providers:
         node.warnings.append("no forge is configured: set a token, such as REGREEN_GITHUB__TOKEN")

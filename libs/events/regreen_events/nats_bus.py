@@ -50,7 +50,7 @@ def _message(event: Outgoing, max_payload: int) -> tuple[bytes, dict[str, str]]:
     return event.body, {ID_HEADER: event.id, "Content-Type": CONTENT_TYPE}
 
 
-def _credentials(server: str) -> dict[str, Any]:
+def credentials(server: str) -> dict[str, Any]:
     """nats-py would send them still percent-encoded, which is the only way to write `/` or `,` in them."""
     url = urlsplit(server)
     if url.password is not None:
@@ -75,7 +75,7 @@ class _Link:
             max_reconnect_attempts=-1,
             reconnect_time_wait=RETRY_SECONDS,  # type: ignore[arg-type]
             ping_interval=10,
-            **_credentials(self._servers[0]),
+            **credentials(self._servers[0]),
         )
         while not self.client.is_closed:
             await asyncio.sleep(RETRY_SECONDS)

@@ -1,7 +1,11 @@
 """All configured providers by name, and what is read through them the same way everywhere."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from operator import attrgetter
+from threading import Lock
+
+from cachetools import TTLCache, cachedmethod
 
 from regreen_config.policy import POLICY_FILE, Policy
 from regreen_config.settings import Settings
@@ -13,6 +17,10 @@ from regreen_providers.talk import Talk
 from regreen_repo.files import Files
 from regreen_repo.mirror import Mirror
 from regreen_repo.mirrors import Mirrors
+from regreen_repo.remote import Remote
+
+# Asking for the clone URL is a request against the quota. An App's token in it is good for at least 15 minutes.
+REMOTE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,8 @@ class Forges:
     providers: Mapping[str, Provider]
     settings: Settings
     mirrors: Mirrors
+    _remotes: TTLCache[Repo, Remote] = field(default_factory=lambda: TTLCache(4096, REMOTE_SECONDS), init=False)
+    _remembering: Lock = field(default_factory=Lock, init=False)
 
     def ci(self, ref: RunRef) -> CI:
         return self._provider(ref.ci).ci
@@ -35,7 +45,7 @@ class Forges:
         raise NotFound(f"{repo.host} has no issues, reviews or people")
 
     def mirror(self, repo: Repo) -> Mirror:
-        return self.mirrors.of(self.host(repo).remote(repo.path))
+        return self.mirrors.of(self._remote(repo))
 
     def mirror_with(self, run: Revision) -> Mirror:
         """The repository's mirror, holding the revision's commits."""
@@ -64,6 +74,10 @@ class Forges:
         # Whoever runs `heal` has asked for a fix, whatever the file allows a server.
         asked_for = {"mode", "attempts", "reruns"} if repo.is_local else set()
         return narrowed.model_copy(update=granted.model_dump(include=asked_for))
+
+    @cachedmethod(attrgetter("_remotes"), lock=attrgetter("_remembering"))
+    def _remote(self, repo: Repo) -> Remote:
+        return self.host(repo).remote(repo.path)
 
     def _provider(self, name: str) -> Provider:
         if name not in self.providers:

@@ -2,8 +2,9 @@
 
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
+from threading import RLock
 from typing import Any
 
 from sqlalchemy import Executable, Row, bindparam, select
@@ -27,6 +28,8 @@ class Store:
         self.engine = connect(url)
         self._at_once = statement_by_statement(self.engine)
         self._reader = self.engine.execution_options(**{READ_ONLY: True})
+        # SQLite makes a second writer sleep and try again, for up to 100 ms at a time. A lock wakes it at once.
+        self._turn = RLock() if self.engine.dialect.name == "sqlite" else nullcontext()
         self._listeners: list[Callable[[], None]] = []
         migrate(self.engine)
 
@@ -39,7 +42,7 @@ class Store:
     @contextmanager
     def transaction(self, actor: str = "store") -> Iterator[Transaction]:
         """Commits unless the block raises. Never hold one across a subprocess or a request."""
-        with Session(self.engine, expire_on_commit=False) as session, session.begin():
+        with self._turn, Session(self.engine, expire_on_commit=False) as session, session.begin():
             transaction = Transaction(session, actor, self.lane, self.redact)
             yield transaction
         if transaction.emitted:
@@ -48,7 +51,7 @@ class Store:
 
     def change(self, statement: Executable, values: Mapping[str, object]) -> Sequence[Row[*tuple[Any, ...]]]:
         """One statement that returns rows, as a transaction of its own."""
-        with self._at_once.begin() as connection:
+        with self._turn, self._at_once.begin() as connection:
             return connection.execute(statement, values).all()
 
     def reading(self) -> Session:

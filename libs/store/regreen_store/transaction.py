@@ -2,9 +2,9 @@
 
 import hashlib
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
@@ -25,7 +25,25 @@ _KEEP_BLOB = update(BlobRow).where(BlobRow.id == bindparam("blob")).returning(Bl
 @cache
 def _insert_new(table: type[Table], dialect: str) -> Executable:
     insert = sqlite.insert if dialect == "sqlite" else postgresql.insert
-    return insert(table).on_conflict_do_nothing().returning(literal(1))
+    return insert(table).on_conflict_do_nothing().returning(OutboxRow.id if table is OutboxRow else literal(1))
+
+
+@dataclass(frozen=True)
+class Queued:
+    """An event's row in the outbox."""
+
+    id: str
+    type: str
+    service: str
+    repo: str
+    body: bytes
+    not_before: datetime
+
+
+def outgoing(event: Event, actor: str, key: str | None = None, delay: float = 0) -> Queued:
+    envelope = Envelope(event_id(type(event), key), f"/regreen/{actor}", now(), traceparent(event.type), event)
+    due = envelope.time + timedelta(seconds=delay)
+    return Queued(envelope.id, event.type, event.to, event.repo.key, envelope.encode(), due)
 
 
 @dataclass
@@ -53,19 +71,13 @@ class Transaction:
 
     def emit(self, event: Event, *, key: str | None = None, delay: float = 0) -> bool:
         """Queue an event, unless one of this type and key was queued before. Tells whether it is new."""
-        envelope = Envelope(event_id(type(event), key), f"/regreen/{self.actor}", now(), traceparent(event.type), event)
-        self.emitted = True
-        return self.insert_new(
-            OutboxRow,
-            id=envelope.id,
-            type=event.type,
-            service=event.to,
-            repo=event.repo.key,
-            lane=self.lane,
-            body=envelope.encode(),
-            state="pending",
-            not_before=now() + timedelta(seconds=delay),
-        )
+        return bool(self.queue([outgoing(event, self.actor, key, delay)]))
+
+    def queue(self, events: Sequence[Queued]) -> set[str]:
+        """Gives the ids of those that are new."""
+        self.emitted, connection = True, self.session.connection()
+        rows = [{**vars(event), "lane": self.lane, "state": "pending"} for event in events]
+        return set(connection.scalars(_insert_new(OutboxRow, connection.dialect.name), rows))
 
     def emit_periodic(self, event: Event, seconds: float, periods_ahead: int) -> None:
         """Every process names a period the same way, so there is one event for it however many of them ask."""

@@ -1,7 +1,7 @@
 """Verify a delivery, and store what it asks of us before it is answered."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from http import HTTPStatus
 
@@ -14,6 +14,7 @@ from regreen_events.threads import Happening, Thread, ThreadKind
 from regreen_providers import incoming
 from regreen_providers.errors import MalformedDelivery
 from regreen_store.store import Store
+from regreen_store.transaction import Queued, outgoing
 
 NOT_ALLOWED = "the repository is not on the allow-list"
 
@@ -25,11 +26,25 @@ class Receipt:
 
 
 @dataclass(frozen=True)
+class Slip:
+    """All that is to be stored of a genuine delivery: its events, or why it has none."""
+
+    events: tuple[Queued, ...] = ()
+    repo: str = ""
+    key: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
 class Intake:
     store: Store
     settings: Settings
 
     def receive(self, name: str, webhook: incoming.Webhook, delivery: incoming.Delivery) -> Receipt:
+        slip = self.read(name, webhook, delivery)
+        return slip if isinstance(slip, Receipt) else self.keep([slip])[0]
+
+    def read(self, name: str, webhook: incoming.Webhook, delivery: incoming.Delivery) -> Slip | Receipt:
         if not webhook.is_genuine(delivery):
             return Receipt(HTTPStatus.UNAUTHORIZED, "the signature or token is wrong")
         try:
@@ -41,15 +56,29 @@ class Intake:
         flows_on = notice.repo is not None and bool(self.settings.policy_for(notice.repo.key).flows)
         if isinstance(notice, incoming.Touched) and not flows_on:
             notice = incoming.Unused(NO_FLOW, notice.repo)
+        if isinstance(notice, incoming.Unused):
+            return Slip(repo=notice.repo.key if notice.repo else f"{name}:", key=key, reason=notice.reason)
+        events = [] if isinstance(notice, incoming.Touched) else [outgoing(_event(notice), Service.COLLECTOR, key)]
+        for hint in _hints(notice) if flows_on else []:
+            hint = hint.model_copy(update={"label": self.store.redact(hint.label)})
+            events.append(outgoing(hint, Service.COLLECTOR, hint_key(hint, hashlib.sha256(delivery.body).hexdigest())))
+        return Slip(tuple(events))
+
+    def keep(self, slips: Sequence[Slip]) -> list[Receipt]:
+        """In one transaction, since waiting for the disk takes as long for a hundred as for one."""
+        events = [event for slip in slips for event in slip.events]
         with self.store.transaction(Service.COLLECTOR) as transaction:
-            if isinstance(notice, incoming.Unused):
-                transaction.skip(notice.repo.key if notice.repo else f"{name}:", f"delivery {key}", notice.reason)
-                return Receipt(HTTPStatus.OK, self.store.redact(notice.reason))
-            new = [] if isinstance(notice, incoming.Touched) else [transaction.emit(_event(notice), key=key)]
-            for hint in _hints(notice) if flows_on else []:
-                hint = hint.model_copy(update={"label": self.store.redact(hint.label)})
-                new.append(transaction.emit(hint, key=hint_key(hint, hashlib.sha256(delivery.body).hexdigest())))
-            return Receipt(HTTPStatus.ACCEPTED, "stored") if any(new) else Receipt(HTTPStatus.OK, "already stored")
+            new = transaction.queue(events) if events else set()
+            for slip in slips:
+                if slip.reason:
+                    transaction.skip(slip.repo, f"delivery {slip.key}", slip.reason)
+        receipts = []
+        for slip in slips:
+            ids = {event.id for event in slip.events}
+            old = Receipt(HTTPStatus.OK, self.store.redact(slip.reason) or "already stored")
+            receipts.append(Receipt(HTTPStatus.ACCEPTED, "stored") if ids & new else old)
+            new -= ids
+        return receipts
 
 
 def _hints(notice: incoming.Notice) -> Iterator[ThreadTouched]:

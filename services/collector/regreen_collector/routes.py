@@ -1,25 +1,23 @@
 """The webhook routes. The path chooses the provider, since forges send one another's headers."""
 
-import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 
 from fastapi import APIRouter, Request
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
-from sqlalchemy.exc import SQLAlchemyError
 from starlette.requests import ClientDisconnect
 
+from regreen_collector.batches import Batches
 from regreen_collector.intake import Intake, Receipt
 from regreen_providers.incoming import Delivery, Webhook
-
-log = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 5 << 20
 TOO_LARGE = Receipt(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the body is larger than {MAX_BODY_BYTES >> 20} MiB")
 
 
 def webhook_routes(intake: Intake, webhooks: Mapping[str, Webhook]) -> APIRouter:
+    batches = Batches(intake)
+
     async def receive(name: str, request: Request) -> Receipt:
         if name not in webhooks:
             return Receipt(HTTPStatus.NOT_FOUND, "this route is off: it has no webhook secret")
@@ -31,7 +29,8 @@ def webhook_routes(intake: Intake, webhooks: Mapping[str, Webhook]) -> APIRouter
             if len(body) > MAX_BODY_BYTES:
                 return TOO_LARGE
         delivery = Delivery(dict(request.headers), bytes(body), dict(request.query_params))
-        return await run_in_threadpool(intake.receive, name, webhooks[name], delivery)
+        slip = intake.read(name, webhooks[name], delivery)
+        return slip if isinstance(slip, Receipt) else await batches.keep(slip)
 
     router = APIRouter()
 
@@ -42,9 +41,6 @@ def webhook_routes(intake: Intake, webhooks: Mapping[str, Webhook]) -> APIRouter
             receipt = await receive(instance.strip("/").replace("/", "."), request)
         except ClientDisconnect:
             receipt = Receipt(HTTPStatus.BAD_REQUEST, "the body was cut off")
-        except SQLAlchemyError:
-            log.exception("could not store a delivery")
-            receipt = Receipt(HTTPStatus.SERVICE_UNAVAILABLE, "the delivery could not be stored")
         return JSONResponse({"detail": receipt.detail}, receipt.status)
 
     return router

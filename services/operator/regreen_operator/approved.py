@@ -24,7 +24,7 @@ def approval_for(work: Work, name: str, action: Action) -> ApprovalRow:
     if row.standing not in (ApprovalState.APPROVED, ApprovalState.USED):
         raise Declined(f"the approval is {row.standing}")
     if not work.is_writer(row.decided_by):
-        raise Declined(f"{row.decided_by}, who approved it, may not write to the repository")
+        raise Declined(f"{row.decided_by}, who approved it, is no person who may write to the repository")
     return row
 
 

@@ -18,6 +18,7 @@ from regreen_providers.errors import RateLimited
 from regreen_providers.forges import Forges
 from regreen_providers.reading import CodeHost
 from regreen_providers.writing import HostWriter, Proposer, Steward, Writers
+from regreen_store.accounts import note_account
 from regreen_store.brakes import reserve_write
 from regreen_store.dispatch import Turn
 from regreen_store.locks import Fence
@@ -110,8 +111,11 @@ class Work:
         """The mode, the lock and the brakes must all allow it. The intent is on record before the write."""
         if list(Mode).index(self.policy.mode) < list(Mode).index(needs):
             raise Declined(f"{self.policy.mode} mode does not allow Regreen to {what}")
+        account = None if self.repo.is_local else self.steward.account()
         with self.turn.transaction() as transaction:
             self.fence.check(transaction)
+            if account:
+                note_account(transaction, self.repo.host, account)
             if reason := reserve_write(transaction, self.repo, self.forges.settings.writes_per_hour):
                 raise Held(reason)
             transaction.record(self.plan.incident, "writing", plan=self.plan.id, what=what, **details)
@@ -131,8 +135,10 @@ class Work:
             raise
 
     def is_writer(self, login: str | None) -> bool:
-        """Asked of the forge now, since a plan's word for it is not trusted."""
-        return login is not None and self.forges.talk(self.repo).can_write(self.repo.path, login)
+        """A person with write access, which we are not. Asked of the forge, since a plan's word is not trusted."""
+        if login is None or login.casefold() == self.steward.account().casefold():
+            return False
+        return self.forges.talk(self.repo).can_write(self.repo.path, login)
 
     def result(self, steps_done: int, stop: Stop | None) -> Result:
         pull = self.pull_request
