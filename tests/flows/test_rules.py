@@ -92,6 +92,7 @@ def test_a_rule_on_a_run_starts_its_workflow_once_and_not_for_the_run_that_it_st
     shop.forge.push(shop.path, "main", {"maths.py": UNDEFINED_NAME})
     shop.script(red)
     shop.script(red)
+    shop.script(red, trigger="manual")
     assert len(shop.started) == 1
 
     shop.forge.push(shop.path, "main", {"README": "later"})
