@@ -26,7 +26,7 @@ from regreen_providers.setup import HostSetup, connect_setup, route_of
 _SCOPES = {
     "github": "Actions, Contents, Issues and Pull requests: write",
     "gitlab": "api, write_repository",
-    "gitea": "write:repository, write:issue, read:user",
+    "gitea": "write:repository, write:issue, read:organization, read:user",
 }
 
 

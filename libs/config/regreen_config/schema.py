@@ -8,6 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from regreen_config.connections import split_commas
+from regreen_config.flows.rules_conditions import Condition, as_text, listed
 from regreen_config.policy import POLICY_FILE, Policy
 from regreen_config.settings import SETTINGS_FILE, Settings
 
@@ -17,13 +18,31 @@ FILES: dict[str, tuple[str, type[BaseModel]]] = {
 }
 
 
+_ALSO: dict[object, str] = {split_commas: "string", as_text: "integer"}
+
+
 class _AsWritten(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
     def function_before_schema(self, schema: core_schema.BeforeValidatorFunctionSchema) -> JsonSchemaValue:
-        read = super().function_before_schema(schema)
-        return {"anyOf": [read, {"type": "string"}]} if schema["function"]["function"] is split_commas else read
+        read, prepare = super().function_before_schema(schema), schema["function"]["function"]
+        if prepare is listed:
+            return {"anyOf": [read, *(one["items"] for one in read.get("anyOf", [read]) if "items" in one)]}
+        also = _ALSO.get(prepare)
+        return {"anyOf": [read, {"type": also}]} if also else read
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        read = super().model_schema(schema)
+        if schema["cls"] is Condition:
+            # A list stands for `and`, and a flag equals true or false.
+            read["properties"]["equals"]["anyOf"].append({"type": "boolean"})
+            return read | {"type": ["object", "array"], "items": read["properties"]["not"]["anyOf"][0]}
+        return read
+
+    def field_is_required(self, field: Any, total: bool) -> bool:
+        """A secret usually comes from a variable."""
+        return super().field_is_required(field, total) and not self.generate_inner(field["schema"]).get("writeOnly")
 
     def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
         read = super().str_schema(schema)

@@ -24,10 +24,6 @@ class GiteaSetup(HostSetup):
         if instead_of:
             hooks.at(instead_of.id).send("DELETE")
 
-    def _lacking(self, sent: list[str]) -> tuple[str, ...]:
-        # A hook for reviews is listed with each of their kinds.
-        return super()._lacking([*sent, *(["pull_request_review"] if "pull_request_review_comment" in sent else [])])
-
 
 def connect(settings: Gitea, network: Network) -> GiteaSetup:
     session = GiteaSession(settings, network)

@@ -23,7 +23,7 @@ _WRITES = {
     "issues": "comment and open issues",
     "actions": "re-run jobs",
 }
-APP_PERMISSIONS = dict.fromkeys(_WRITES, "write") | {"checks": "read", "metadata": "read"}
+APP_PERMISSIONS = dict.fromkeys(_WRITES, "write") | dict.fromkeys(("checks", "statuses", "metadata"), "read")
 
 
 class _App(Shape):
