@@ -27,7 +27,7 @@ FAILED tests/test_checkout.py::test_card_is_charged - assert False
 
 
 @contextmanager
-def installation(folder):
+def installation(folder, **more):
     with SYSTEMS["github"]() as forge, ScriptedModel() as model:
         model.says(causes())
         settings = {
@@ -36,7 +36,7 @@ def installation(folder):
             "models": {"voters": {name: model.model(name) for name in ("first", "second")}, "retries": 0},
             "knowledge": {"embeddings": False},
         }
-        with Installation(forge, folder, **settings) as regreen:
+        with Installation(forge, folder, **settings, **more) as regreen:
             regreen.model = model
             yield regreen
 
