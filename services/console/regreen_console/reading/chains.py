@@ -17,8 +17,8 @@ from regreen_store.proof_tables import BundleRow, ExpiryRow
 from regreen_store.store import Store
 
 _TELLING = (
-    *("action", "order", "state", "status", "what", "description", "branch", "model", "outcome"),
-    *("doubt", "reason", "hint", "cause", "url", "by", "decided_by"),
+    *("action", "state", "status", "what", "description", "branch", "model", "outcome"),
+    *("doubt", "reason", "url", "by", "decided_by"),
 )
 
 
@@ -109,7 +109,7 @@ def _gist(kind: str, data: Mapping[str, Any]) -> str:
             return reason
         case "run failed" | "run passed", {"commit": commit}:
             return f"at {commit[:8]}"
-    # What a person or a flow said may be one level down.
-    nested = {name: part for one in data.values() if isinstance(one, dict) for name, part in one.items()}
-    facts = nested | dict(data) if kind == "steered" else data
-    return "; ".join(facts[name] for name in _TELLING if facts.get(name) and isinstance(facts[name], str))
+        case "steered", {"by": by, "steering": steering, "reason": refusal}:
+            said = (steering.get(name) for name in ("reason", "cause", "hint", "description"))
+            return ": ".join(filter(None, (f"{steering['order']}, by {by}", *said, refusal)))
+    return "; ".join(data[name] for name in _TELLING if data.get(name) and isinstance(data[name], str))
