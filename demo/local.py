@@ -9,10 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from demo.stage import FOLDER, HASTY_DISCOUNTS, expect, sample, scene
+from regreen_console.access.tokens import TOKEN_FILE, make_token_if_missing
 from scripts.programs import ProgramUnavailable, ensure, tool_path
 from tests.checkouts import Checkout
 
 STAGE = FOLDER / "local"
+CONSOLE = "http://127.0.0.1:8080"
 
 
 def regreen(*arguments: str) -> str:
@@ -71,7 +73,11 @@ def main() -> None:
     scene("All three are on record.")
     regreen("incidents")
     state = os.path.relpath(STAGE / "state", Path.cwd())
-    print(f"To see every step of one:\n  REGREEN_HOME={state} .venv/bin/regreen ledger INCIDENT")
+    here = f"REGREEN_HOME={state} .venv/bin/regreen"
+    print(f"To see every step of one:\n  {here} ledger INCIDENT\n")
+    make_token_if_missing(STAGE / "state")
+    token = (STAGE / "state" / TOKEN_FILE).read_text().strip()
+    print(f"To see them in the console:\n  {here} serve\nThen open {CONSOLE} and sign in with {token}")
 
 
 if __name__ == "__main__":

@@ -156,7 +156,9 @@ def test_on_call_corrects_a_cause_by_keyboard_and_it_becomes_a_case(page, regree
     # Past the filter, its button, the title, Accept and Reject.
     for key in ("Enter", *["Tab"] * 6, "Enter", "Tab", "g", "Tab"):
         page.keyboard.press(key)
-    page.keyboard.type("Nobody packed the winter tiles\tRun pack-assets\n")
+    page.keyboard.type("Nobody packed the winter tiles")
+    page.keyboard.press("Tab")
+    page.keyboard.type("Run pack-assets\n")
 
     expect(page.get_by_role("status")).to_contain_text("corrected")
     expect(page.get_by_role("article")).to_have_count(0)

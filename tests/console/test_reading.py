@@ -186,8 +186,14 @@ def test_a_test_is_flaky_only_if_the_same_code_then_passed_its_step(store):
             name, job = f"{test}{number}", Job(id="1", name="unit", status="failed", failed_step="pytest")
             red = Run(
                 ref=RunRef(ci="github", project="acme/shop", id=name),
-                **{"repo": Repo.from_key(SHOP), "branch": "main", "commit": name, "fork": fork, "workflow": "ci"},
-                **{"status": "failed", "started_at": now(), "jobs": (job,)},
+                repo=Repo.from_key(SHOP),
+                branch="main",
+                commit=name,
+                fork=fork,
+                workflow="ci",
+                status="failed",
+                started_at=now(),
+                jobs=(job,),
             )
             again = {"ref": red.ref.model_copy(update={"attempt": "2"}), "started_at": now() + timedelta(hours=later)}
             again["jobs"] = (Job(id="2", name="unit", status=changes.get("status", "passed"), skipped_steps=skipped),)
