@@ -24,8 +24,8 @@ _SHARED = 0.55
 """How much of what another repository's issue teaches holds here too."""
 _FEWEST_OF_A_KIND = 3
 # How far the regression and the prior are believed before any evidence, and how far evidence may move that.
-_TRUST, _LEEWAY = np.array([4.0, 0.6]), np.array([1.5, 0.15])
-_CAUTION = 0.92
+_TRUST, _LEEWAY = np.array([4.0, 0.6]), np.array([1.5, 0.3])
+_CAUTION = 0.85
 """Confidence errs on the low side, as new issues are less like the examples than those are like each other."""
 
 
@@ -75,7 +75,7 @@ class Classifier:
         self._features = Features.of([each.text for each in examples], [each.sense for each in examples])
         kernel = self._features.likeness(self._features).astype(np.float64)
         kernel *= np.where(self._repos[:, None] == self._repos, 1, _SHARED)
-        self._familiar = np.quantile((kernel - np.diag(kernel.diagonal())).max(axis=1), 0.1)
+        self._familiar = np.quantile((kernel - np.diag(kernel.diagonal())).max(axis=1), 0.02)
         kernel[np.diag_indices_from(kernel)] += _NOISE
         inverse = np.linalg.inv(kernel)
         truth = np.array([kinds.index(example.kind) for example in examples])
@@ -86,7 +86,9 @@ class Classifier:
 
     def guess(self, repo: str, text: Text, sense: Sense | None) -> Guess:
         features = Features.of([text], [sense])
-        chances = softmax(_TRUST[1] * features.prior[0])
+        # The more examples there are without a kind, the plainer an issue must be to be called one.
+        doubt = (1 + len(self._repos) / 100) ** -0.5
+        chances = softmax((2 - doubt) * _TRUST[1] * features.prior[0])
         if len(self._repos):
             likeness = self._features.likeness(features)[:, 0] * np.where(self._repos == repo, 1, _SHARED)
             opinions = np.stack([likeness @ self._weights, features.prior[0, self._learnt]], axis=-1)
@@ -94,7 +96,7 @@ class Classifier:
             strangeness = max(1 - likeness.max() / self._familiar, 0)
             trust = self._trust + np.array([0, strangeness * max(_TRUST[1] - self._trust[1], 0)])
             chances[self._learnt] = chances[self._learnt].sum() * softmax(_CAUTION * opinions @ trust)
-            chances[~self._learnt] *= (1 + len(self._repos) / 100) ** -0.5
+            chances[~self._learnt] *= doubt
             chances /= chances.sum()
         return Guess(tuple(chances.tolist()))
 

@@ -61,7 +61,6 @@ class Features:
     prior: Floats
     marks: Floats
     wording: csr_array
-    lines: csr_array
     gists: Floats
     titles: Floats
 
@@ -69,20 +68,21 @@ class Features:
     def of(cls, texts: Sequence[Text], senses: Sequence[Sense | None]) -> "Features":
         cues = np.array([cues_in(text) for text in texts])
         weighted = (
-            (0.4, (f"{text.title} {text.prose[:1500]}" for text in texts)),
-            (0.2, (text.body[:4000] for text in texts)),
-            (0.3, (without_comments(text.body).strip()[:200] for text in texts)),
+            (0.35, (_phrases(f"{text.title} {text.prose[:1500]}") for text in texts)),
+            (0.15, (_phrases(text.body[:4000]) for text in texts)),
+            (0.25, (_phrases(without_comments(text.body).strip()[:200]) for text in texts)),
+            (0.3, map(_lines, texts)),
         )
-        wording = hstack([_bags(map(_phrases, parts)) * weight**0.5 for weight, parts in weighted], format="csr")
+        wording = hstack([_bags(rows) * weight**0.5 for weight, rows in weighted], format="csr")
         marks = np.hstack([cues, np.array([_style(text) for text in texts], np.float32)])
-        return cls(prior(cues).astype(np.float32), marks, wording, _bags(map(_lines, texts)), *stacked(senses))
+        return cls(prior(cues).astype(np.float32), marks, wording, *stacked(senses))
 
     def likeness(self, others: "Features") -> Floats:
         """A kernel: a row for each of these, and a column for each of the others."""
         leanings = softmax(self.prior, axis=1) @ softmax(others.prior, axis=1).T
         differing_marks = self.marks.sum(1)[:, None] + others.marks.sum(1) - 2 * self.marks @ others.marks.T
         total: Floats = 0.1 + 0.8 * np.exp(-differing_marks / 20)
-        total += _products(self.wording, others.wording) + 0.3 * _products(self.lines, others.lines) * (1 + leanings)
+        total += _products(self.wording, others.wording) * (1 + leanings)
         if self.gists.shape[1] == others.gists.shape[1]:
             cosines = self.gists @ others.gists.T
             both_read = np.outer(self.gists.any(1), others.gists.any(1))
