@@ -7,7 +7,8 @@ from regreen_triage.text import Text, without_comments
 
 _SIGNS = {
     Detail.STEPS: re.compile(
-        r"(?im)^\s{0,8}(?:\d[.)、]|\$ )|`|https?://|\b(?:when(?:ever)?|after|while|if|steps?|repro\w*|click\w*|press\w*"
+        r"(?im)^\s{0,8}(?:\d[.)、](?!\d)|\$ )|`|https?://|\b(?:when(?:ever)?|after|while|if|steps?|repro\w*"
+        r"|click\w*|press\w*"
         r"|run(?:ning)?|ran|call(?:ing|ed)?|open(?:ing|ed)?)\b|步骤|[复重]现|点击|执行|运行|调用|打开|输入|[时后]"
     ),
     Detail.OUTCOME: re.compile(

@@ -17,9 +17,9 @@ from regreen_triage.likeness import Likeness
 from regreen_triage.text import Text
 
 MAX_FILES, MAX_CHARACTERS, MAX_PASSAGES = 500, 200_000, 3000
-ANSWERS = 0.36
-_LEAST_WORDS = 0.1
+_LEAST_WORDS, _LEAST_MEANING, _LEAST_BOTH = 0.25, 0.4, 0.36
 _SIZE = 700
+_PARTS = ("list_item_open", "tr_open")
 _MARKDOWN = (".md", ".markdown", ".mdx")
 _OTHERS = (".rst", ".adoc", ".txt", "")
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
@@ -50,6 +50,9 @@ def _cut(path: str, text: str) -> Iterator[Passage]:
     title, anchor, body, slugs = PurePosixPath(path).stem, "", "", Counter[str]()
     for start, end in pairwise([*blocks, len(lines)]):
         block = "\n".join(lines[start:end]).strip()
+        if block.startswith("|"):
+            # As a sentence, since in an issue a table is the template's and is passed over.
+            block = "; ".join(cell.strip() for cell in block.partition("\n")[0].strip("| ").split("|")) + "."
         if body and (start in headings or len(body) + len(block) > _SIZE) and not block.startswith(("```", "~~~")):
             yield Passage(path, anchor, Text.of(title, body))
             body = ""
@@ -66,9 +69,9 @@ def _cut(path: str, text: str) -> Iterator[Passage]:
 
 def _markdown_layout(text: str) -> tuple[dict[int, str], list[int]]:
     """The headings by their line, and the line on which each block starts."""
-    tokens = MarkdownIt("commonmark").disable("inline").parse(text)
+    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
     headings = {one.map[0]: two.content for one, two in pairwise(tokens) if one.type == "heading_open" and one.map}
-    starts = (token.map[0] for token in tokens if token.map and (token.level == 0 or token.type == "list_item_open"))
+    starts = (token.map[0] for token in tokens if token.map and (token.level == 0 or token.type in _PARTS))
     return headings, sorted({*starts, *headings})
 
 
@@ -81,5 +84,6 @@ def _plain_layout(text: str) -> tuple[dict[int, str], list[int]]:
 
 
 def answering(likeness: Likeness) -> Floats:
-    """Zero for each text that is too far from the question, or that shares hardly a word with it."""
-    return np.where((likeness.both >= ANSWERS) & (likeness.words >= _LEAST_WORDS), likeness.both, 0)
+    """Zero for each text that is too far from the question, by its words or by its meaning."""
+    is_near = (likeness.words >= _LEAST_WORDS) & (likeness.meaning >= _LEAST_MEANING) & (likeness.both >= _LEAST_BOTH)
+    return np.where(is_near, likeness.both, 0)

@@ -41,6 +41,7 @@ class Source(Value):
     code: str
     url: str = ""
     """A reply's."""
+    issue: int | None = None
     path: str = ""
     """A passage's."""
     anchor: str = ""

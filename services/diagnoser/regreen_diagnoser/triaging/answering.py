@@ -43,7 +43,8 @@ def from_replies(talk: Talk, path: str, closed: Issue, archive: Archive) -> Sour
         text = Text.of(archive.store.redact(closed.title), archive.store.redact(reply.body))
         is_answer = len(text.written.encode()) >= _SHORTEST_REPLY and not text.prose.endswith("?")
         if is_answer and not text.body.startswith("/") and _can_write(talk, path, reply.author):
-            return Source(title=text.title, url=reply.url or closed.url, prose=text.prose, code=text.first_code)
+            url = reply.url or closed.url
+            return Source(title=text.title, url=url, issue=closed.number, prose=text.prose, code=text.first_code)
     return None
 
 

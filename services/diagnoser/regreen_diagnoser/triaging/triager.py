@@ -72,6 +72,6 @@ class Triager:
         with turn.finish() as transaction:
             if assessment:
                 facts = assessment.model_dump(mode="json", exclude={"labels"}, exclude_defaults=True)
-                transaction.record(errand_id(Flow.TRIAGE, repo, news.thread), "assessed", **facts)
+                transaction.record(errand_id(Flow.TRIAGE, repo, news.thread), "assessed", assessment=facts)
             current = news.model_copy(update={"issue": issue or news.issue})
             transaction.emit(IssueAssessed(repo=repo, news=current, assessment=assessment))

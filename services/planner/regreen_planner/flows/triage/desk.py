@@ -119,6 +119,9 @@ class TriageDesk(Desk[TriageErrand]):
                 transaction.skip(event.repo.key, _subject(news), note)
             before = len(errand.given)
             kind = deciding.act(errand, issue, found)
+            if kind and not kinds_of([*issue.labels, *errand.given], errand.policy.triage.labels):
+                missing = f"the repository has no label for a {kind} issue, and policy.triage.labels names none"
+                transaction.skip(event.repo.key, _subject(news), missing)
             errand.is_feature = kind is Kind.FEATURE
             ours = [label for label in errand.given[before:] if kind_of_label(label, errand.policy.triage.labels)]
             if mark and ours and errand.policy.mode is not Mode.SHADOW:

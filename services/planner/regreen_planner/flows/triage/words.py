@@ -61,8 +61,8 @@ def comment(errand: TriageErrand) -> str:
     if (found := errand.assessment) is None:
         return ""
     sources = [_source(errand, source) for source in found.sources]
-    quoted = {source.url.partition("#")[0] for source in found.sources}
-    alike = [_named(one) + ("" if one.open else say.is_closed) for one in found.lookalikes if one.url not in quoted]
+    quoted = {source.issue for source in found.sources}
+    alike = [_named(one) + ("" if one.open else say.is_closed) for one in found.lookalikes if one.number not in quoted]
     return paragraphs(
         paragraphs(say.answers, *sources) if sources else None,
         paragraphs(say.alike, bullets(alike)) if alike else None,
