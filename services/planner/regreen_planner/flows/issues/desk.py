@@ -11,7 +11,7 @@ from regreen_events.plans import Result
 from regreen_events.steering import Cancel, Retry, Steering
 from regreen_events.threads import Happening, Issue, News
 from regreen_planner.editing.changing import ChangingDesk
-from regreen_planner.flows.commands.parsing import commands_in
+from regreen_planner.flows.commands.parsing import Verb, commands_in
 from regreen_planner.flows.issues import words
 from regreen_planner.flows.issues.record import IssueErrand, IssueJob, Stage
 from regreen_planner.flows.issues.worker import IssueWorker
@@ -42,14 +42,13 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
             return
         with turn.store.reading() as session:
             known = self.find(session, self.id_for(news))
-        policy, labels = news.policy.issues, _labels_given(news, issue)
-        by_maintainer = news.can_write and (news.what is Happening.LABELLED or news.actor == issue.author)
+        policy, labels = news.policy.issues, [news.label] if news.what is Happening.LABELLED else []
+        by_maintainer = news.can_write and (bool(labels) or news.actor == issue.author)
         if news.command:
-            asked = news.can_write and news.command.verb in ("fix", "retry")
+            asked = news.can_write and news.command.verb in (Verb.FIX, Verb.RETRY)
         else:
-            is_repeated = news.what is Happening.OPENED and known is not None and known.vouched_for
-            asked = by_maintainer and _has(labels, policy.start_labels) and not (is_repeated or is_bug)
-        trusts_label = Flow.TRIAGE not in news.policy.flows or (by_maintainer and news.what is Happening.LABELLED)
+            asked = by_maintainer and _has(labels, policy.start_labels)
+        trusts_label = by_maintainer or Flow.TRIAGE not in news.policy.flows
         is_bug = (is_bug or (trusts_label and _has(labels, policy.bug_labels))) and not issue.ours
         if not issue.open:
             self._closed(news, turn, known, asked)
@@ -69,6 +68,8 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
                 else:
                     errand.job = IssueJob(stage=Stage.LOCATING)
                     self.work_on(transaction, errand)
+        elif _has(labels, policy.start_labels):
+            turn.skip(f"issue {issue.number}", f"{news.actor} has no write access, so the label starts nothing")
         elif known and known.vouched_for:
             self._heard(news, issue, turn, known)
 
@@ -132,12 +133,6 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
 
 def _has(labels: Iterable[str], globs: Iterable[str]) -> bool:
     return any(matches(label, globs) for label in labels)
-
-
-def _labels_given(news: News, issue: Issue) -> tuple[str, ...]:
-    if news.what is Happening.LABELLED:
-        return (news.label,)
-    return issue.labels if news.what is Happening.OPENED else ()
 
 
 def _take_up(errand: IssueErrand, issue: Issue, news: News) -> None:
