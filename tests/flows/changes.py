@@ -7,7 +7,8 @@ from sqlalchemy import select, update
 
 from regreen_events.catalog import IncidentDue
 from regreen_store.tables import IncidentRow, OutboxRow, now
-from tests.forges.records import BOT
+from tests.api.rig import CONSOLE
+from tests.forges.records import BOT, STRANGER
 from tests.forges.systems import SYSTEMS
 from tests.samples import LINT, LOGIC_BUG, RUFF_SETTINGS
 from tests.scripted_model import ScriptedModel
@@ -42,7 +43,9 @@ def mend(*edits):
 def rework(*edits, unchanged=()):
     def reply(call):
         numbers = sorted(set(map(int, re.findall(r"(?m)^Remark (\d+)", call.text))))
-        answers = [{"remark": one, "changed": bool(edits) and one not in unchanged, "reply": "As asked."} for one in numbers]
+        answers = [
+            {"remark": one, "changed": bool(edits) and one not in unchanged, "reply": "As asked."} for one in numbers
+        ]
         return move(*edits, answers=answers)
 
     return reply
@@ -53,8 +56,9 @@ def installed(system, folder, with_model=True):
     policy = {"mode": "fix", "flows": "issues, feedback, commands"}
     policy["feedback"] = {"quiet_seconds": 3600, "longest_wait_seconds": 3600}
     brief = {"match": "*/brief-*", "feedback": {"quiet_seconds": 3600, "longest_wait_seconds": 0.2}}
+    trusting = {"match": "*/trusting-*", "feedback": policy["feedback"] | {"bots": STRANGER}}
     with SYSTEMS[system]() as forge, ScriptedModel() as model:
-        settings = {"policy": policy, "policies": [*SETTINGS["policies"], brief]}
+        settings = {"policy": policy, "policies": [*SETTINGS["policies"], brief, trusting], "console": CONSOLE}
         settings |= {"models": {"editor": model.model()}} if with_model else {}
         with Installation(forge, folder, **settings) as regreen:
             regreen.model = model
@@ -73,7 +77,9 @@ class Shop(Project):
         own = {"maths.py": LOGIC_BUG, "test_two.py": a_test("two", "double(2), 4"), **RUFF_SETTINGS}
         self.regreen, self.forge = regreen, regreen.forge
         number = regreen.shops = getattr(regreen, "shops", 0) + 1
-        self.path = self.forge.create_repository(f"{name}-{number}", own | (files or {}), jobs or {"test": TESTS, "lint": LINT})
+        self.path = self.forge.create_repository(
+            f"{name}-{number}", own | (files or {}), jobs or {"test": TESTS, "lint": LINT}
+        )
         self.forge.add_labels(self.path, "bug", "regreen-fix", "security", "auto-fix")
 
     def do(self, verb, *arguments, **more):

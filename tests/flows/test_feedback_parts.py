@@ -22,6 +22,7 @@ from tests.flows.remarks import FIRST, KEPT_BACK, remark
         ("I don't see any bugs", Weight.IGNORE),
         ("@拼写错误", Weight.SHOULD),
         ("```\nError: must be fixed\n```\nNice log output.", Weight.IGNORE),
+        ("The docs must say so", Weight.MUST),
         ("nit: wrong word", Weight.SHOULD),
     ],
 )
@@ -83,22 +84,21 @@ def test_a_point_that_is_dealt_with_stays_so_until_something_new_is_asked():
 @pytest.mark.parametrize(
     ("text", "weight"),
     [
-        ("/regreen fix", Weight.IGNORE),
-        ("/regreen fix the comments above, please", Weight.IGNORE),
+        ("/regreen fix", None),
+        ("/regreen fix the comments above, please", None),
         ("/regreen fix the name of the helper", Weight.MUST),
-        ("/regreen reject this is wrong", Weight.IGNORE),
+        ("/regreen reject this is wrong", None),
     ],
 )
 def test_a_command_is_a_point_only_if_it_says_what_to_fix(text, weight):
-    assert [point.weight for point in gather([remark(text)], {})[0].values()] == [weight]
+    assert [point.weight for point in gather([remark(text)], {})[0].values()] == ([weight] if weight else [])
 
 
-def test_a_repository_cannot_trust_another_bot_shorten_the_wait_or_unmark_a_private_label():
+def test_a_repository_cannot_trust_another_bot_or_shorten_the_wait():
     granted = Policy.model_validate({"feedback": {"bots": "lint[bot], Rabbit", "quiet_seconds": 5}})
 
-    wider = granted.narrowed_by(b"feedback: {bots: [rabbit, mine], quiet_seconds: 0}\nissues: {private_labels: [hr]}")
+    wider = granted.narrowed_by(b"feedback: {bots: [rabbit, mine], quiet_seconds: 0}")
     longer = granted.narrowed_by(b"feedback: {longest_wait_seconds: 900}")
 
     assert (wider.feedback.bots, wider.feedback.quiet_seconds) == (("Rabbit",), 5)
-    assert wider.issues.private_labels == (*granted.issues.private_labels, "hr")
     assert longer.feedback == granted.feedback.model_copy(update={"longest_wait_seconds": 900})

@@ -5,6 +5,7 @@ import pytest
 from regreen_events.forge import Repo
 from regreen_store import registrations
 from regreen_store.tables import PullRow
+from tests.api.rig import AGENT, client
 from tests.flows.changes import FORGES, TO_REWORK, TO_SORT, Shop, a_test, installed, rework
 from tests.forges.records import REVIEWER, STRANGER
 from tests.samples import CLEAN, FORMAT, UNFORMATTED
@@ -105,6 +106,12 @@ def test_a_change_that_cheats_or_brings_a_new_failure_is_never_pushed(regreen):
     assert all(part in shop.said(number) for part in ("Nothing was pushed", "which is new", "test_two"))
     assert ["Not changed" in reply for reply in shop.replies(number)] == [True]
 
+    shop.model.says(rework(RENAME), when=TO_REWORK)
+    shop.do("comment", number, "/regreen retry leave maths.py alone")
+
+    assert (len(shop.fixes), len(shop.replies(number))) == (1, 1)
+    assert "leave maths.py alone" in shop.asked(TO_REWORK)[-1]
+
 
 @once
 def test_later_requests_add_to_the_open_pull_request_and_a_closed_one_is_not_opened_again(regreen):
@@ -172,21 +179,20 @@ def test_a_push_to_a_failures_fix_counts_on_its_budget_and_is_never_pushed_over(
 @once
 def test_feedback_is_held_while_a_coding_tool_works_on_the_branch(regreen):
     shop = Shop(regreen)
-    number, repo = their_reviewed_pull(shop), Repo(host=shop.forge.host, path=shop.path)
-    with regreen.store.transaction() as transaction:
-        registrations.register(transaction, repo, "feature", "agent", "alice", "https://tools.example/1", seconds=600)
+    number, hook = their_reviewed_pull(shop), ("register", shop.path, "feature", "--tool", "agent")
+    regreen.list(*hook, "--link", "https://tools.example/1", "--seconds", 600)
 
     shop.do("comment", number, "/regreen fix")
-    with regreen.store.transaction() as transaction:
-        registrations.register(transaction, repo, "feature", "agent", "alice")
+    regreen.list(*hook)
     shop.let_it_go_quiet()
 
     assert shop.fixes == []
     assert "(https://tools.example/1) is working on this branch" in shop.said(number)
-    with regreen.store.transaction() as transaction:
-        [linked] = registrations.feedback_on(transaction.session, repo, "feature")
-        assert [point["weight"] for point in linked.record["points"].values()] == ["should fix"]
-        assert registrations.release(transaction, repo, "feature", "agent")
+    with client(f"{regreen.front.url}/api/v1", AGENT) as api:
+        [linked] = api.get("/registrations", params={"repo": shop.path, "branch": "feature"}).json()["feedback"]
+    assert [point["weight"] for point in linked["points"]] == ["should fix"]
+
+    regreen.list(*hook, "--release")
     regreen.settle()
 
     assert len(shop.fixes) == 1
@@ -209,7 +215,11 @@ def test_a_registration_that_is_not_renewed_runs_out(regreen):
 @once
 def test_a_batch_ends_at_its_ceiling_and_a_model_refines_but_cannot_drop_a_must(regreen):
     shop = Shop(regreen, name="brief")
-    shop.model.says({"remarks": [{"remark": 1, "weight": "must fix"}]}, {"remarks": [{"remark": 1, "weight": "ignore"}]}, when=TO_SORT)
+    shop.model.says(
+        {"remarks": [{"remark": 1, "weight": "must fix"}]},
+        {"remarks": [{"remark": 1, "weight": "ignore"}]},
+        when=TO_SORT,
+    )
     number = their_reviewed_pull(shop)
     wait_for("the first batch", lambda: shop.comments(number))
 
@@ -242,3 +252,14 @@ def test_a_remark_that_the_model_disputes_is_answered_and_nothing_is_pushed(regr
     shop.do("comment", number, "/regreen fix")
 
     assert (shop.fixes, ["Not changed. The model says" in reply for reply in shop.replies(number)]) == ([], [True])
+
+
+@once
+def test_a_bot_that_the_policy_names_is_heard_without_write_access(regreen):
+    shop = Shop(regreen, name="trusting")
+    pull = our_pull(shop)
+
+    shop.do("comment", pull.number, "Please add a docstring", by=STRANGER)
+    shop.let_it_go_quiet()
+
+    assert "Twice as much" in shop.read(pull.branch)

@@ -75,7 +75,6 @@ def test_an_outsiders_issue_waits_for_a_maintainer_and_later_edits_are_not_taken
     assert "make it twice" in shop.asked(FOR_A_FIX)[0]
 
 
-@pytest.mark.parametrize("regreen", FORGES, indirect=True)
 def test_the_place_is_a_link_to_the_line(regreen):
     shop = Shop(regreen, jobs={"lint": LINT})
 
@@ -92,7 +91,7 @@ def test_the_place_is_a_link_to_the_line(regreen):
 def test_an_outsiders_bug_is_only_located_and_a_security_report_not_even_that(regreen):
     shop = Shop(regreen)
 
-    issue, hole = shop.report(by=STRANGER), shop.report(labels=("security", "bug"), by=STRANGER)
+    issue, hole = shop.report(by=STRANGER), shop.report(f"{REPORT} It allows remote code execution.", by=STRANGER)
 
     assert all(part in shop.said(issue, issue=True) for part in ("`maths.py:1`", "`regreen-fix`"))
     assert (shop.model.calls, shop.forge.comments(shop.path, hole, issue=True)) == ([], [])

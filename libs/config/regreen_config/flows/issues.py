@@ -8,10 +8,7 @@ class Issues(Section):
     """Globs of the labels that call an issue a bug. From a maintainer, one starts the first attempt at a fix."""
     start_labels: Names = ("regreen-fix",)
     """Globs of the labels by which a maintainer asks for an attempt, as with `/regreen fix`."""
-    private_labels: Names = ("*security*", "*vulnerab*", "*legal*")
-    """Globs of labels that keep Regreen off an issue until a maintainer asks. A repository can add to them."""
 
     def narrowed_by(self, asked: "Issues") -> "Issues":
-        stated = self.model_copy(update=asked.model_dump(exclude_unset=True))
-        private = tuple(dict.fromkeys(self.private_labels + stated.private_labels))
-        return stated.model_copy(update={"private_labels": private})
+        """What a repository calls its labels is its own affair."""
+        return self.model_copy(update=asked.model_dump(exclude_unset=True))

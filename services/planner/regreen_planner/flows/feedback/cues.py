@@ -27,7 +27,7 @@ ALL_IS_WELL = _any(
     r"|(?:\w+n't|not) (?:see|find|spot) anything\b.*|nothing (?:\w+ )?(?:wrong|to \w+|needs?\b.*|blocking|missing"
     r"|broken)|no need to .*|(?:don't|not) (?:need"
     r"|have) to .*"
-    r"|should be (?:fine|good|ok|okay|safe|enough|ready)|must (?:say|admit)|please (?:merge|go ahead|ship)\w*",
+    r"|should be (?:fine|good|ok|okay|safe|enough|ready)|i must (?:say|admit)|please (?:merge|go ahead|ship)\w*",
     r"(?:没有?|未|无|不存在|不会)(?:发现|看到|看出|再|有)?(?:什么|任何|啥|明显的?|其[他它]"
     rf"|大)*[a-z\u4e00-\u9fff]{{0,3}}?(?:{_HARM_ZH})(?!处理|检查|提示|信息)"
     r"|(?:感谢|谢谢|多谢).*|.*已经?(?:修复|解决|改好|处理)|(?:修复|解决)了.*|(?:不需要|不用|无需|不必).*"

@@ -36,7 +36,7 @@ class FeedbackDesk(ChangingDesk[FeedbackErrand]):
             return
         with turn.store.reading() as session:
             known = self.find(session, self.id_for(news))
-        asked = news.can_write and news.command is not None and news.command.verb in (Verb.FIX, Verb.RETRY)
+        asked = news.can_write and news.command is not None and news.command.verb == Verb.FIX
         subject = f"pull request {pull.number}"
         if pull.state is not PullState.OPEN:
             if known and known.active:
@@ -100,6 +100,12 @@ class FeedbackDesk(ChangingDesk[FeedbackErrand]):
 
     def steered(self, transaction: Transaction, errand: FeedbackErrand, steering: Steering) -> str | None:
         if isinstance(steering, Retry):
+            # A retry may be meant for the pull request's red run, and is no request to work on its feedback.
+            if errand.state is not State.CANCELLED and all(
+                one.standing is not Standing.LEFT for one in errand.points.values()
+            ):
+                return "no remark has been tried in vain; /regreen fix asks for a first try"
+            errand.hint = steering.hint[:2000]
             self._extend(transaction, errand, asked=True)
         elif isinstance(steering, Cancel):
             _stop(errand, State.CANCELLED, "a person stopped it")

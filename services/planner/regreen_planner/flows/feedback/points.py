@@ -35,7 +35,7 @@ def gather(remarks: Sequence[Remark], known: Mapping[str, Point]) -> tuple[dict[
     """The points as they are now, and the keys of those whose weight a model might put right."""
     groups: defaultdict[str, list[Remark]] = defaultdict(list)
     for remark in remarks:
-        if remark.body.strip():
+        if remark.body.strip() and not (commands_in(remark.body) and _weight(remark) is Weight.IGNORE):
             groups[remark.discussion or remark.id].append(remark)
     points, unsure = {}, []
     for key, group in list(groups.items())[-MAX_POINTS:]:

@@ -90,6 +90,7 @@ class FeedbackErrand(Changing):
     outcome: str = ""
     """What the comment says of the last try at a change."""
     batches: int = 0
+    hint: str = ""
     points: dict[str, Point] = {}
     tool: str = ""
     tool_link: str = ""

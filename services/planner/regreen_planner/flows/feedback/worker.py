@@ -15,7 +15,7 @@ from regreen_planner.editing.conversing import Task, payer_for, steps_for
 from regreen_planner.editing.desk import Desk
 from regreen_planner.editing.worker import NO_MODEL, Worker, occasion, refusal_of
 from regreen_planner.flows.feedback import prompts, words
-from regreen_planner.flows.feedback.owners import owner_of
+from regreen_planner.flows.feedback.owners import Owner, owner_of
 from regreen_planner.flows.feedback.points import gather
 from regreen_planner.flows.feedback.record import Batch, FeedbackErrand, FeedbackJob, Point, Rework, Standing, Weight
 from regreen_planner.markup import block, code, link, paragraphs, plain
@@ -49,7 +49,7 @@ class FeedbackWorker(Worker):
         wanted.sort(key=lambda key: errand.points[key].weight is not Weight.MUST)
         if not wanted:
             standing = "There is no open remark to act on." if job.asked else None
-            self._finish(errand.outcome, standing, replies=job.asked or pull.ours)
+            self._finish(errand.outcome, standing, replies=job.asked or self._owner(pull) is not None)
         elif reason := self._choose_branch(pull):
             self._end(State.REPORTED, reason, f"Regreen changes nothing: {plain(reason)}.")
         elif job.onto is None and not job.asked:
@@ -108,6 +108,10 @@ class FeedbackWorker(Worker):
         self._end(State.WAITING, f"{latest.tool} has registered its work on the branch", held)
         return True
 
+    def _owner(self, pull: PullRequest) -> Owner | None:
+        with self.store.reading() as session:
+            return owner_of(session, self.errand.repo, pull.number, self.errand.policy)
+
     def _choose_branch(self, pull: PullRequest) -> str | None:
         """Sets what the change is built on and added to. Tells why there can be none."""
         errand, job = self.errand, self.job
@@ -116,8 +120,7 @@ class FeedbackWorker(Worker):
             return "code from a fork is not run"
         ours = errand.pull if job.asked and errand.pull and errand.pull.state is PullState.OPEN else pull
         errand.base = self.head_of(ours.branch)
-        with self.store.reading() as session:
-            owner = owner_of(session, errand.repo, ours.number, errand.policy)
+        owner = self._owner(ours)
         if owner and owner.commit != errand.base.commit and owner.busy and ours is pull:
             raise Later("a push of ours may not be on record yet", seconds=PATIENCE_SECONDS)
         if owner and owner.commit == errand.base.commit:
@@ -143,9 +146,10 @@ class FeedbackWorker(Worker):
         asked = [point.text[-500:] for point in self.errand.points.values() if point.weight is Weight.DECISION]
         parts = [
             *windows,
+            *([f"A maintainer who asked for this try says:\n{block(self.errand.hint)}"] if self.errand.hint else []),
             *(f"An open question, which a remark may answer:\n{block(text)}" for text in asked[-5:]),
             f"What the pull request changes:\n{block(diff, 'diff')}",
-            *prompts.numbered(points, 30_000 // len(points)),
+            *prompts.numbered(points, 20_000 // len(points)),
         ]
         task = Task(prompts.REWORK, "\n\n".join([*parts, *job.taken_back]), desk, partial(_answers_all, len(points)))
         job.rework = rework = self.ask(task)

@@ -14,10 +14,12 @@ from regreen_planner.editing.changing import ChangingDesk
 from regreen_planner.flows.commands.parsing import Verb, commands_in
 from regreen_planner.flows.issues import words
 from regreen_planner.flows.issues.record import IssueErrand, IssueJob, Stage
-from regreen_planner.flows.issues.worker import IssueWorker
+from regreen_planner.flows.issues.worker import IssueWorker, stop
 from regreen_planner.markup import link
 from regreen_store.dispatch import Handlers, Turn
 from regreen_store.transaction import Transaction
+from regreen_triage.concerns import concern_of
+from regreen_triage.text import Text
 
 _OF_THE_PULL = {
     PullState.OPEN: "has the test and the fix.",
@@ -57,10 +59,13 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
                 _take_up(errand, issue, news)
                 if reason := self._start(transaction, errand, news.command.words if news.command else "", asked=True):
                     transaction.skip(errand.repo.key, f"issue {issue.number}", reason)
-        elif _has(issue.labels, policy.private_labels):
-            if is_bug:
-                turn.skip(f"issue {issue.number}", "a label marks it as sensitive, so it gets no public analysis")
-        elif is_bug and not (known and (known.vouched_for or not by_maintainer)):
+        elif is_bug and known and (known.vouched_for or not by_maintainer):
+            return
+        elif is_bug and concern_of(Text.of(issue.title, issue.body), issue.labels):
+            turn.skip(
+                f"issue {issue.number}", "it looks like a security or legal report, which gets no public analysis"
+            )
+        elif is_bug:
             with self.on_news(news, turn) as (transaction, errand):
                 _take_up(errand, issue, news)
                 if by_maintainer:
@@ -76,7 +81,7 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
     def _closed(self, news: News, turn: Turn, known: IssueErrand | None, asked: bool) -> None:
         if known and (known.job or known.state is State.WAITING):
             with self.on_news(news, turn) as (_, errand):
-                _stop(errand, "the issue was closed")
+                stop(errand, "the issue was closed")
         elif asked:
             turn.skip(f"issue {news.thread.number}", "it is closed, so no fix is tried")
 
@@ -116,7 +121,7 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
         if isinstance(steering, Retry):
             return self._start(transaction, errand, steering.hint, asked=True)
         if isinstance(steering, Cancel):
-            _stop(errand, "a person stopped it")
+            stop(errand, "a person stopped it")
             return None
         return super().steered(transaction, errand, steering)
 
@@ -138,13 +143,6 @@ def _has(labels: Iterable[str], globs: Iterable[str]) -> bool:
 def _take_up(errand: IssueErrand, issue: Issue, news: News) -> None:
     if not errand.vouched_for or (news.can_write and news.actor == issue.author):
         errand.issue = issue
-
-
-def _stop(errand: IssueErrand, reason: str) -> None:
-    errand.end_job(State.CANCELLED, reason)
-    errand.vouched_for = True
-    if errand.said and not errand.pull:
-        errand.say(words.comment(errand, f"Regreen has stopped work on this: {reason}."))
 
 
 def _tell_of_pull(errand: IssueErrand, pull: PullRequest) -> None:

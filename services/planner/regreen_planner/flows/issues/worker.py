@@ -33,6 +33,13 @@ class IssueWorker(Worker):
     job: IssueJob
     issue: Issue
 
+    def go_on(self) -> None:
+        errand = self.errand
+        if errand.pull or self.forges.talk(errand.repo).issue(errand.repo.path, errand.thread.number).open:
+            super().go_on()
+        else:
+            stop(errand, "the issue was closed")
+
     def begin(self) -> None:
         errand, job = self.errand, self.job
         errand.base = self.head_of(self.forges.host(errand.repo).default_branch(errand.repo.path))
@@ -293,6 +300,13 @@ class IssueWorker(Worker):
         """With no place to start from, the model needs names to ask for."""
         paths = sorted(desk.files.paths(), key=lambda path: (path.startswith("."), path.count("/")))
         return "Some of the files:\n" + block("\n".join(paths[: 30 if self.errand.places else 150]))
+
+
+def stop(errand: IssueErrand, reason: str) -> None:
+    errand.end_job(State.CANCELLED, reason)
+    errand.vouched_for = True
+    if errand.said and not errand.pull:
+        errand.say(words.comment(errand, f"Regreen has stopped work on this: {reason}."))
 
 
 def _paths(move: Edits | None) -> list[str]:
