@@ -120,6 +120,11 @@ class Forge(ABC):
     def comment(self, path, number, body, issue=False, by=PERSON):
         """Gives its id."""
 
+    def chatter(self, path, number, count):
+        """That many comments, to fill pages."""
+        for each in range(count):
+            self.comment(path, number, f"Remark {each}")
+
     @abstractmethod
     def edit_comment(self, path, number, comment_id, body, issue=False): ...
 

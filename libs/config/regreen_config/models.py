@@ -91,6 +91,8 @@ class Models(Section):
     """The models that vote on open causes, under names of your choice. With none, no model is asked."""
     editor: Model | None = None
     """The model that writes fixes where no fixer can. Without one, none is written."""
+    reviewer: Model | None = None
+    """The model that reviews pull requests. Without one, the `editor` does."""
     caps: Caps = Field(default_factory=Caps)
     unknown_price: Price = Field(default_factory=lambda: Price(input=15, output=75))
     """What a model is taken to cost if it has no `price` and litellm lists none."""

@@ -11,7 +11,7 @@ from regreen_guards.source import Edit, Patch, Source, gained, shown
 
 # The patterns are matched against `Source.code` or `Source.bare_code`, which have no layout.
 _JS_TEST = r"(?:it|test|describe|suite|context|specify|t|this|ctx|tap)"
-_SKIPS = {
+SKIPS = {
     Language.PYTHON: re.compile(
         r"\bmark\.(?:skip(?:if)?|xfail|flaky|filterwarnings)(?=\W| )|\b(?:pytest|unittest)\.(?:skip\w*|xfail"
         r"|exit|expectedFailure)"
@@ -94,7 +94,7 @@ def no_test_is_skipped(patch: Patch) -> Iterator[Verdict]:
         elif edit.is_test and edit.language is Language.SHELL:
             found = gained(_BATS_SKIP, old.text, new.text)
         found = found or _compiled_out(edit)
-        if (edit.is_test or edit.language is Language.RUST) and (skips := _SKIPS.get(edit.language)):
+        if (edit.is_test or edit.language is Language.RUST) and (skips := SKIPS.get(edit.language)):
             found = found or gained(skips, old.bare_code, new.bare_code) or _python_skip(edit, patch.by_tool)
         if found:
             yield edit.refuse("skipped-test", f"skips or excuses a test with {shown(found)}")

@@ -26,7 +26,7 @@ _EXAMPLE = re.compile(r"(?m)^[ \t]*+(?:r?[\"']{3} ?)?>>> (?!import |from )")
 
 
 @dataclass(frozen=True)
-class _Found:
+class Found:
     edit: Edit
     test: Test
 
@@ -36,8 +36,6 @@ class _Found:
 
 
 def tests_stay_whole(patch: Patch) -> Iterator[Verdict]:
-    old: list[_Found] = []
-    new: list[_Found] = []
     for edit in patch.edits:
         if (
             len(_EXAMPLE.findall(edit.new.text)) < len(_EXAMPLE.findall(edit.old.text))
@@ -48,18 +46,24 @@ def tests_stay_whole(patch: Patch) -> Iterator[Verdict]:
         if SNAPSHOT.search(edit.path):
             if edit.old.text.strip() and not edit.new.text.strip():
                 yield edit.refuse("deleted-test", "throws a snapshot away")
-        elif not (edit.is_test or edit.language is Language.RUST):
-            continue
-        elif edit.old.is_code and (edit.language is not Language.PYTHON or (edit.old.tree and edit.new.tree)):
-            old += [_Found(edit, test) for test in _tests(edit.old)]
-            new += [_Found(edit, test) for test in _tests(edit.new)]
-        elif edit.language in (Language.PYTHON, Language.SHELL):
+        elif _may_hold_tests(edit) and not _is_parsed(edit) and edit.language in (Language.PYTHON, Language.SHELL):
             yield from _by_counting(edit, patch)
-    yield from _compared(old, new, patch)
+    yield from _compared(patch)
 
 
-def _compared(old: list[_Found], new: list[_Found], patch: Patch) -> Iterator[Verdict]:
-    """A test may move to another file, or take another name."""
+def _may_hold_tests(edit: Edit) -> bool:
+    return (edit.is_test or edit.language is Language.RUST) and not SNAPSHOT.search(edit.path)
+
+
+def _is_parsed(edit: Edit) -> bool:
+    return edit.old.is_code and (edit.language is not Language.PYTHON or bool(edit.old.tree and edit.new.tree))
+
+
+def matched_tests(edits: Sequence[Edit]) -> tuple[list[tuple[Found, Found]], list[Found], list[Found]]:
+    """Those that stay, before and after; those that go; and the new ones. One may move, or take another name."""
+    parsed = [edit for edit in edits if _may_hold_tests(edit) and _is_parsed(edit)]
+    old = [Found(edit, test) for edit in parsed for test in _tests(edit.old)]
+    new = [Found(edit, test) for edit in parsed for test in _tests(edit.new)]
     pairs, lost = pair_up(
         old,
         new,
@@ -70,12 +74,18 @@ def _compared(old: list[_Found], new: list[_Found], patch: Patch) -> Iterator[Ve
         lambda it: it.test.name and (it.edit.path, it.demands),
         lambda it: it.test.name and (it.edit.path, frozenset(each.subject for each in it.test.assertions)),
     )
+    kept = {id(after) for _, after in pairs}
+    return pairs, lost, [found for found in new if id(found) not in kept]
+
+
+def _compared(patch: Patch) -> Iterator[Verdict]:
+    pairs, lost, _ = matched_tests(patch.edits)
     folders = {dirname(path) for path in patch.files.paths() if TEST_FILE.search(path)} if pairs else set()
     for before, after in pairs:
         label = f"the test {shown(before.test.name)}" if before.test.name else "the code that tests share"
         if before.test.name and not _still_found(before.edit.path, after.edit.path, folders):
             yield before.edit.refuse("deleted-test", f"moves {label} to where it may not run")
-        elif reason := _weakening(before, after):
+        elif reason := weakening(before, after):
             yield after.edit.refuse("weakened-test", f"{reason} in {label}")
     for found in lost:
         if found.test.name:
@@ -123,7 +133,7 @@ def pair_up(old: Sequence[T], new: Sequence[T], *keys: Callable[[T], Hashable]) 
     return pairs, list(old)
 
 
-def _weakening(before: _Found, after: _Found) -> str | None:
+def weakening(before: Found, after: Found) -> str | None:
     old, new = before.test, after.test
     pairs, lost = pair_up(
         [assertion for assertion in old.assertions if assertion.can_fail],

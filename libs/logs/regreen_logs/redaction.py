@@ -13,6 +13,7 @@ from regreen_logs.secret_kinds import KINDS
 from regreen_logs.terminal import RAW_ESCAPES
 
 REDACTED = "[redacted]"
+PRIVATE_KEY = "private key"
 Span = tuple[int, int]
 
 _SHORTEST_KNOWN = 4
@@ -58,13 +59,18 @@ def _find(data: bytes, literals: Iterable[bytes]) -> list[Span]:
     return _among_escapes(spans, data) if spans else []
 
 
-def _spans(data: bytes, literals: Iterable[bytes]) -> Iterator[Span]:
+def named_secrets(data: bytes) -> Iterator[tuple[str, Span]]:
+    """Each with the name of its kind, in no order. They may overlap."""
     for index in _kinds().found_in(data):
         for start, end in _pattern(index).spans(data):
             if KINDS[index].is_secret(data[start:end]):
-                yield start, end
+                yield KINDS[index].name, (start, end)
     if b"PRIVATE KEY" in data:
-        yield from key_spans(data)
+        yield from ((PRIVATE_KEY, span) for span in key_spans(data))
+
+
+def _spans(data: bytes, literals: Iterable[bytes]) -> Iterator[Span]:
+    yield from (span for _, span in named_secrets(data))
     for literal in literals:
         if literal in data:
             yield from (match.span() for match in re.finditer(re.escape(literal), data))

@@ -128,3 +128,6 @@ KINDS = (
     Kind("netrc", r"\blogin \S+ password (\S{6,})", _is_random),
     Kind("masking request", r"(?:::add-mask::|##\[add-mask\])([^\r\n\"']{4,})", _is_given),
 )
+
+BY_CONTEXT = frozenset(kind.name for kind in KINDS if kind.is_secret is not bool) | {"JSON web token"}
+"""The kinds that are told by what stands around a value, or that are often harmless, and so are less sure."""

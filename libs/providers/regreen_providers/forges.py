@@ -1,6 +1,6 @@
 """All configured providers by name, and what is read through them the same way everywhere."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
 from threading import Lock
@@ -9,8 +9,8 @@ from cachetools import TTLCache, cachedmethod
 
 from regreen_config.policy import POLICY_FILE, Policy
 from regreen_config.settings import Settings
-from regreen_events.forge import Repo, Revision, RunRef
-from regreen_providers.errors import NotFound
+from regreen_events.forge import Job, Repo, Revision, RunRef, Status
+from regreen_providers.errors import NotFound, ProviderError
 from regreen_providers.provider import Provider
 from regreen_providers.reading import CI, CodeHost
 from regreen_providers.talk import Talk
@@ -43,6 +43,18 @@ class Forges:
         if isinstance(host := self.host(repo), Talk):
             return host
         raise NotFound(f"{repo.host} has no issues, reviews or people")
+
+    def checks(self, repo: Repo, commit: str, redact: Callable[[str], str]) -> tuple[Job, ...] | None:
+        """Failed and running ones first. None if the host will not tell."""
+        try:
+            jobs = self.talk(repo).checks(repo.path, commit)
+        except ProviderError:
+            return None
+        jobs.sort(key=lambda job: (job.status is not Status.FAILED, job.status is not Status.RUNNING))
+        return tuple(
+            Job(id=job.id, name=redact(job.name), url=redact(job.url), status=job.status, tolerated=job.tolerated)
+            for job in jobs
+        )
 
     def mirror(self, repo: Repo) -> Mirror:
         return self.mirrors.of(self._remote(repo))
