@@ -83,6 +83,8 @@ class _Job:
         repo, pull, default = self.event.repo, self.event.pull_request, self.event.default_commit
         if (base := self.forges.host(repo).branch(repo.path, pull.base)) is None:
             raise Unreadable("its base branch is gone")
+        if not pull.commit:
+            raise MissingCommit("the forge does not know its head yet")
         mirror = self.forges.mirror(repo)
         mirror.require(pull.commit, base.commit, ref=pull.ref)
         if (since := mirror.fork_point(base.commit, pull.commit)) is None:

@@ -1,6 +1,7 @@
 """The rules that need no model."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import re2  # type: ignore[import-untyped]
 
@@ -10,20 +11,22 @@ from regreen_diagnoser.reviewing.secrets import added_secrets
 from regreen_diagnoser.reviewing.weakened import weakened_tests
 from regreen_events.flows.review import Finding
 
+MOST_OF_A_RULE = 100
+
 
 def plain_findings(diff: Diff, policy: Review) -> list[Finding]:
     findings: list[Finding] = []
     if BuiltIn.SECRETS not in policy.without:
-        findings += added_secrets(diff.files + diff.by_tools)
+        findings += islice(added_secrets(diff.files + diff.by_tools), MOST_OF_A_RULE)
     if BuiltIn.WEAKENED_TESTS not in policy.without:
         try:
-            findings += weakened_tests(diff.files)
+            findings += islice(weakened_tests(diff.files), MOST_OF_A_RULE)
         except RecursionError:
             for file in diff.files:
                 if file.edit.is_test:
                     diff.gaps.add(file.path, "not searched for weakened tests, since one is nested too deeply")
     for rule in policy.rules:
-        findings += _matches(rule, diff) if rule.pattern else []
+        findings += islice(_matches(rule, diff), MOST_OF_A_RULE) if rule.pattern else []
     return findings
 
 

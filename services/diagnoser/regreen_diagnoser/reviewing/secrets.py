@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -26,17 +27,23 @@ LEAST_BITS = 2.9
 
 
 def added_secrets(files: Sequence[ChangedFile]) -> Iterator[Finding]:
-    before = "\n".join(line for file in files for line in file.old).encode()
+    before = {value for file in files for _, value, _ in _secrets_in(file.old)}
     for file in files:
         found: dict[int, str] = {}
-        data = "\n".join(file.new).encode()
-        for kind, (start, end) in sorted(named_secrets(data), key=lambda each: each[0] in BY_CONTEXT):
-            value, line = data[start:end], data.count(b"\n", 0, start) + 1
-            if line in file.added and _is_likely(kind, value, file) and value not in before:
+        for kind, value, line in sorted(_secrets_in(file.new), key=lambda each: each[0] in BY_CONTEXT):
+            if line in file.added and value not in before and _is_likely(kind, value, file):
                 found.setdefault(line, kind)
         for line, kind in found.items():
             if not _WAIVED.search(file.new[line - 1]) and not kind == found.get(line - 1) == PRIVATE_KEY:
                 yield _finding(file, line, kind)
+
+
+def _secrets_in(lines: list[str]) -> Iterator[tuple[str, bytes, int]]:
+    """The kind, the value and the line of each."""
+    data = "\n".join(lines).encode()
+    spans = list(named_secrets(data))
+    ends = [found.start() for found in re.finditer(b"\n", data)] if spans else []
+    return ((kind, data[start:end], bisect_left(ends, start) + 1) for kind, (start, end) in spans)
 
 
 def _is_for_show(file: ChangedFile) -> bool:

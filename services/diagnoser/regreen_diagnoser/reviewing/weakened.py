@@ -6,6 +6,7 @@ The guards refuse any such thing in a fix of ours. People rewrite tests all the 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from regreen_config.flows.review import BuiltIn, Severity
 from regreen_diagnoser.reviewing.diffs import CONTEXT_LINES, ChangedFile, Row
@@ -15,6 +16,7 @@ from regreen_guards.skipping import SKIPS
 from regreen_guards.source import Source, gained, shown
 from regreen_guards.weakening import Found, matched_tests, weakening
 
+_TRIED = 20
 _WORD = re.compile(r"[A-Za-z_]\w{3,}")
 _NO_SKIP = re.compile(r"filterwarnings|expected=|should_panic")
 _ONLY = re.compile(r"\.only\b|^f(?:it|describe|context)\b|^F(?:It|Describe|Context)\(")
@@ -100,11 +102,12 @@ def _changed_in(file: ChangedFile, name: str, reason: str) -> Row | None:
 
 
 def _removed(file: ChangedFile, names: list[str]) -> Iterator[Finding]:
-    lines = sorted((line, name) for name in names if (line := _declared_at(file.old, name) or 0) in file.removed)
-    if lines:
-        others = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
-        message = f"It removes the test {shown(lines[0][1])}{others}, and adds nothing in its place."
-        yield _finding(file, Row("-", lines[0][0]), Severity.MEDIUM, message)
+    for name in names[:_TRIED]:
+        if (line := _declared_at(file.old, name) or 0) in file.removed:
+            others = f" and {len(names) - 1} more" if len(names) > 1 else ""
+            message = f"It removes the test {shown(name)}{others}, and adds nothing in its place."
+            yield _finding(file, Row("-", line), Severity.MEDIUM, message)
+            return
 
 
 def _skipped(file: ChangedFile, new_tests: list[str]) -> Iterator[Finding]:
@@ -115,7 +118,7 @@ def _skipped(file: ChangedFile, new_tests: list[str]) -> Iterator[Finding]:
     if not gained(skips, edit.old.bare_code, edit.new.bare_code):
         return
     coded = {token.line for token in edit.new.tokens if not token.is_string}
-    new_lines = {_declared_at(file.new, name) for name in new_tests}
+    among_old = set(_among_old_tests(file, new_tests))
     before = {file.old[line - 1].strip() for line in file.removed}
     for line in sorted(file.added & coded):
         text = file.new[line - 1]
@@ -124,17 +127,18 @@ def _skipped(file: ChangedFile, new_tests: list[str]) -> Iterator[Finding]:
             continue
         if _ONLY.search(found[0]):
             yield _finding(file, Row("+", line), Severity.HIGH, f"With {shown(found[0])}, the other tests do not run.")
-        elif edit.old.exists and _is_among_old_lines(file, line, new_lines):
+        elif edit.old.exists and line in among_old:
             yield _finding(file, Row("+", line), Severity.MEDIUM, "It skips or excuses what used to be tested.")
 
 
-def _is_among_old_lines(file: ChangedFile, line: int, new_tests: set[int | None]) -> bool:
-    first = last = line
-    while first - 1 in file.added:
-        first -= 1
-    while last + 1 in file.added:
-        last += 1
-    return not new_tests.intersection(range(first, last + 1))
+def _among_old_tests(file: ChangedFile, new_tests: list[str]) -> Iterator[int]:
+    """The added lines, less each run of them that brings a test of its own."""
+    names = [name.strip('"') if " " in name else name.strip('"').rpartition(".")[2] for name in new_tests]
+    for _, pairs in groupby(enumerate(sorted(file.added)), lambda pair: pair[1] - pair[0]):
+        run = [line for _, line in pairs]
+        text = "\n".join(file.new[run[0] - 1 : run[-1]])
+        if not any(name in text for name in names):
+            yield from run
 
 
 def _finding(file: ChangedFile, row: Row, severity: Severity, message: str) -> Finding:

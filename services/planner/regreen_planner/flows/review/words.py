@@ -44,7 +44,7 @@ def comment(report: Report, pull_url: str) -> str:
             for severity, lines in by_severity.items()
             if lines
         ),
-        f"{_count(report.more, 'more finding')} of no higher severity did not fit." if report.more else None,
+        f"Not shown: at least {_count(report.more, 'more finding')}, of no higher severity." if report.more else None,
         f"**Covered:** {_count(report.files, 'changed file')}.\n\n{bullets(notes, len(notes))}",
         f"This is not an approval.{by_model}",
     )
