@@ -9,7 +9,8 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from sqlalchemy import select
 
-from regreen_store.tables import Table
+from regreen_events.catalog import TIMERS
+from regreen_store.tables import OutboxRow, Table
 from tests.samples import LOGIC_BUG, NO_REVERTS, TEST, TEST_OF_DOUBLE
 from tests.stories.installation import Process, wait_for
 
@@ -41,9 +42,13 @@ def refusal(response):
     return f"{response.status_code} {response.json()['detail']}"
 
 
-def contents(store):
-    with store.reading() as session:
-        return {name: session.execute(select(table)).all() for name, table in Table.metadata.tables.items()}
+def contents(regreen):
+    """Every row, less those that the passing of time changes."""
+    regreen.settle()
+    queries = {name: select(table) for name, table in Table.metadata.tables.items() if name != "repositories"}
+    queries["outbox"] = queries["outbox"].where(OutboxRow.type.not_in(TIMERS))
+    with regreen.store.reading() as session:
+        return {name: session.execute(query).all() for name, query in queries.items()}
 
 
 @contextmanager

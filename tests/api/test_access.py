@@ -14,6 +14,12 @@ from regreen_store.tables import now
 from tests.api.rig import AGENT, CONSOLE, OPERATOR, VIEWER, client, consoles, refusal, sign_in
 from tests.checkouts import run_regreen
 
+BARE = {"type": "http", "path": "/", "headers": []}
+
+
+def with_cookie_of(response):
+    return Request(BARE | {"headers": [(b"cookie", response.headers["set-cookie"].encode())]})
+
 
 @pytest.fixture(scope="module")
 def others(tmp_path_factory):
@@ -55,14 +61,23 @@ def test_a_session_holds_on_any_replica_until_its_token_or_role_changes(browser,
 
 def test_a_session_expires(regreen, monkeypatch):
     sessions, response = Sessions(Console(token=OPERATOR), regreen.store), Response()
-    scope = {"type": "http", "path": "/", "headers": []}
-    sessions.begin(Request(scope), response, Caller("console token", Role.OPERATOR), by_token=True)
-    request = Request(scope | {"headers": [(b"cookie", response.headers["set-cookie"].encode())]})
+    sessions.begin(Request(BARE), response, Caller("console token", Role.OPERATOR), by_token=True)
+    request = with_cookie_of(response)
 
     for hours, is_in in ((11.9, True), (12.1, False)):
         moment = int((now() + timedelta(hours=hours)).timestamp())
         monkeypatch.setattr(TimestampSigner, "get_timestamp", lambda _, moment=moment: moment)
         assert bool(sessions.caller_of(request)) is is_in
+
+
+def test_a_viewer_who_signs_a_cookie_with_their_own_token_is_still_that_viewer(regreen):
+    sessions, response = Sessions(Console(viewer_token=VIEWER), regreen.store), Response()
+    claimed = Caller("viewer token", Role.OPERATOR, {"github": "alice"})
+    sessions.begin(Request(BARE), response, claimed, by_token=True)
+
+    caller = sessions.caller_of(with_cookie_of(response))
+
+    assert (caller.role, caller.logins) == (Role.VIEWER, {})
 
 
 def test_a_changed_cookie_and_a_signed_out_one_are_worth_nothing(regreen, browser):

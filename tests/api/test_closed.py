@@ -86,7 +86,7 @@ def writes(routes):
 
 def test_a_viewer_reads_and_changes_nothing(regreen, routes, red, browser):
     incident, csrf = red.incidents[0].id, sign_in(browser, VIEWER)
-    before = contents(regreen.store)
+    before = contents(regreen)
 
     with client(regreen.front.url, VIEWER) as program:
         for viewer in (browser, program):
@@ -98,17 +98,17 @@ def test_a_viewer_reads_and_changes_nothing(regreen, routes, red, browser):
                 status = program.get(filled(path, incident)).status_code
                 assert status not in (401, 403, 500), path
 
-    assert contents(regreen.store) == before
+    assert contents(regreen) == before
 
 
 def test_no_write_takes_a_cookie_without_its_own_csrf_token(regreen, routes, red, browser):
     with client(regreen.front.url) as other:
         another_sessions = sign_in(other, OPERATOR)
     sign_in(browser, OPERATOR)
-    before = contents(regreen.store)
+    before = contents(regreen)
 
     for method, path in [*writes(routes), ("POST", "/sign-out")]:
         for proof in ({}, {"data": {"csrf": another_sessions}}, {"headers": {"X-CSRF-Token": ""}}):
             assert browser.request(method, filled(path, red.incidents[0].id), **proof).status_code == 403, path
 
-    assert contents(regreen.store) == before
+    assert contents(regreen) == before

@@ -37,7 +37,7 @@ def test_a_person_goes_from_a_report_to_a_merged_patch(regreen, project, tmp_pat
 
     piped(regreen, HONEST, "submit", incident, "-", "-m", "Multiply")
     regreen.settle()
-    shop.run_ci()
+    regreen.forge.mark_ready(shop.path, shop.fixes[0].number)
     [asked] = regreen.list("request", incident, "merge")
     shown = regreen.command("approvals", asked["id"]).stdout
     assert "+    return number * 2" in shown
@@ -46,7 +46,7 @@ def test_a_person_goes_from_a_report_to_a_merged_patch(regreen, project, tmp_pat
     assert "only a person can decide" in piped(regreen, "", *approving).stderr
     assert f"approved by {REVIEWER}" in piped(regreen, f"{regreen.forge.token_of(REVIEWER)}\r\n", *approving).stdout
     regreen.settle()
-    assert shop.fixes[0].state == "merged"
+    assert shop.fixes[0].state == "merged", regreen.list("approvals", asked["id"])[0]["outcome"]
 
 
 def test_each_order_reaches_the_ledger_and_no_control_code_reaches_the_terminal(regreen, api, project):

@@ -66,7 +66,7 @@ def test_a_viewer_reads_and_is_refused_every_tool_that_writes(regreen, red):
         "tool": "editor",
         "case": {"repo": red.path, "summary": "a", "fix": "b"},
     }
-    before = contents(regreen.store)
+    before = contents(regreen)
 
     assert viewer.call("get_incident", incident=incident)["state"] == "reported"
     for tool in viewer.tools():
@@ -74,7 +74,7 @@ def test_a_viewer_reads_and_is_refused_every_tool_that_writes(regreen, red):
             arguments = {name: given[name] for name in tool.input_schema["required"]}
             assert "takes the operator role" in viewer.refusal(tool.name, **arguments), tool.name
 
-    assert contents(regreen.store) == before
+    assert contents(regreen) == before
 
 
 def test_an_added_case_is_only_words_and_is_found_again(agent, red):

@@ -10,7 +10,7 @@ import trustme
 from tests.api.identity_provider import CLIENT, SECRET, IdentityProvider, new_key
 from tests.api.rig import client, consoles, refusal
 from tests.forges.proxy import Proxy
-from tests.forges.records import BOT, REVIEWER, STRANGER
+from tests.forges.records import BOT, READER, REVIEWER, STRANGER
 from tests.samples import UNFORMATTED
 
 PUBLIC = "http://regreen.test"
@@ -157,7 +157,8 @@ def test_only_the_claim_that_the_settings_name_says_who_approves(sso, browser, p
 
     assert "403 only a person" in refusal(approve({"preferred_username": REVIEWER, "nickname": REVIEWER}))
     assert "no write access" in refusal(approve({"forge_login": STRANGER}))
-    assert "a bot's account" in refusal(approve({"forge_login": BOT.upper()}))
+    for ours in (BOT.upper(), READER, "dependabot[bot]"):
+        assert "a bot's account" in refusal(approve({"forge_login": ours}))
     assert approve({"forge_login": REVIEWER}).json()["decided_by"] == REVIEWER
     shop.regreen.settle()
     assert len(shop.fixes) == 1

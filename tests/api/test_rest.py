@@ -3,7 +3,7 @@ import re
 import jsonschema
 import pytest
 
-from regreen_store.tables import BlobRow, LedgerRow, OutboxRow
+from regreen_store.tables import BlobRow
 from tests.api.rig import AGENT, HONEST, contents, refusal, with_a_logic_bug
 from tests.forges.records import BOT, REVIEWER, STRANGER, Job
 from tests.samples import NETWORK_ERROR, NO_REVERTS, TOKEN, UNFORMATTED
@@ -12,6 +12,11 @@ from tests.samples import NETWORK_ERROR, NO_REVERTS, TOKEN, UNFORMATTED
 @pytest.fixture
 def described(api):
     return api.get("/openapi.json").json()
+
+
+def written_down(regreen):
+    """A row's own repr cuts long values short."""
+    return str([tuple(row) for rows in contents(regreen).values() for row in rows])
 
 
 def operations(described):
@@ -98,13 +103,13 @@ def test_on_call_works_through_the_queue_and_the_ledger_says_who(regreen, api, p
     assert api.get("/cases", params={"repo": shop.path}).json()["cases"][0]["fix"] == "Turn it on"
     assert api.get("/queue", params={"repo": shop.path}).json()["items"] == []
     assert refusal(api.post(f"{about}/cancel")) == "409 cancel was refused: it is already cancelled"
-    stored = str([contents(regreen.store)[table.__tablename__] for table in (OutboxRow, LedgerRow)])
+    stored = written_down(regreen)
     assert not any(secret in stored for secret in (TOKEN, AGENT))
 
 
 def test_a_patch_that_is_refused_at_once_is_not_stored(regreen, api, red, project):
     watched = with_a_logic_bug(project, name="observe")
-    before = contents(regreen.store)[BlobRow.__tablename__]
+    before = contents(regreen)[BlobRow.__tablename__]
 
     def submit(shop, patch):
         return refusal(
@@ -115,7 +120,7 @@ def test_a_patch_that_is_refused_at_once_is_not_stored(regreen, api, red, projec
     assert submit(red, HONEST.replace("* 2", f"* 2  # {AGENT}")) == "422 the patch holds a secret, near its line 7"
     assert submit(red, HONEST + "+\n" * 300_000) == "413 the patch is larger than 500 KiB"
     assert "mode is observe" in submit(watched, HONEST)
-    assert contents(regreen.store)[BlobRow.__tablename__] == before
+    assert contents(regreen)[BlobRow.__tablename__] == before
 
 
 def test_only_a_person_who_may_write_approves_and_only_what_they_saw(regreen, api, project):
@@ -147,7 +152,7 @@ def test_only_a_person_who_may_write_approves_and_only_what_they_saw(regreen, ap
     regreen.settle()
     assert shop.fixes[0].state == "merged"
     assert refusal(approve(own)) == "409 the approval is used"
-    assert own not in str(contents(regreen.store)) + regreen.front.output()
+    assert own not in written_down(regreen) + regreen.front.output()
 
 
 def test_a_denied_patch_is_not_pushed(regreen, api, project):

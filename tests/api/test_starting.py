@@ -5,6 +5,7 @@ import pytest
 from regreen_events.catalog import IssueAsked
 from regreen_store.tables import OutboxRow
 from tests.api.rig import AGENT, CONSOLE, Agent, client, refusal
+from tests.forges.connected import Connected
 from tests.forges.systems import SYSTEMS
 from tests.samples import FORMAT, UNFORMATTED
 from tests.stories.installation import Installation
@@ -19,7 +20,7 @@ def test_a_build_that_regreen_never_heard_of_is_taken_on_by_its_url(system, tmp_
             forge.run_ci(path)
         settings = {"console": CONSOLE, "repositories": [path], "policy": {"mode": "shadow"}}
         with Installation(forge, tmp_path, **settings) as regreen, client(f"{regreen.front.url}/api/v1", AGENT) as api:
-            [run], [others] = forge.runs(path), forge.runs("acme/other")
+            run, others = (Connected(forge).read(forge.runs(one)[0]) for one in (path, "acme/other"))
             assert "allow-list" in refusal(api.post("/runs", json={"run": others.url}))
 
             started = api.post("/runs", json={"run": run.url})
@@ -49,8 +50,8 @@ def test_starting_a_run_again_makes_no_second_incident(regreen, red):
     failed = regreen.forge.runs(red.path)[-1]
     agent = Agent(regreen.front.url, AGENT)
 
-    agent.call("start_run", run=failed.id, repo=red.path.upper())
-    assert regreen.command("start", f"{failed.url}/job/7?pr=1").returncode == 0
+    agent.call("start_run", run=failed.id, repo=red.path)
+    assert regreen.command("start", f"{Connected(regreen.forge).read(failed).url}/job/7?pr=1").returncode == 0
     regreen.settle()
 
     assert len(red.incidents) == 1

@@ -7,7 +7,6 @@ dies when that token is changed or taken away, or when the OIDC settings change.
 import hashlib
 import secrets
 from dataclasses import dataclass, replace
-from typing import Any
 
 from itsdangerous import BadData, URLSafeTimedSerializer
 from pydantic import SecretStr
@@ -45,10 +44,9 @@ class Sessions:
         self.set_cookie(request, response, SESSION_COOKIE, cookie, self._seconds)
 
     def caller_of(self, request: Request) -> Caller | None:
-        facts = self._signed_facts(request.cookies.get(SESSION_COOKIE, ""))
-        if facts is None:
+        caller = self._signed(request.cookies.get(SESSION_COOKIE, ""))
+        if caller is None or not caller.csrf:
             return None
-        caller = replace(Caller(**facts), role=Role(facts["role"]))
         with self.store.reading() as session:
             return None if session.get(OnceRow, _ended(caller)) else caller
 
@@ -76,12 +74,16 @@ class Sessions:
             signers[None] = signer(oidc.client_secret, f"session under {oidc.model_dump_json()}")
         return signers
 
-    def _signed_facts(self, cookie: str) -> dict[str, Any] | None:
-        for one in self._signers().values() if cookie else ():
+    def _signed(self, cookie: str) -> Caller | None:
+        for name, one in self._signers().items() if cookie else ():
             try:
-                return dict(one.loads(cookie, max_age=self._seconds))
+                facts = one.loads(cookie, max_age=self._seconds)
             except BadData:
                 continue
+            if name is None:
+                return Caller(facts["name"], Role(facts["role"]), facts["logins"], facts["csrf"])
+            # A token's holder has its key, and could sign anything. Who they are comes from the settings.
+            return Caller(name, self.settings.all_tokens()[name].role, csrf=str(facts["csrf"]))
         return None
 
 

@@ -3,18 +3,16 @@
 import re
 from contextlib import suppress
 
-from sqlalchemy import select
-
 from regreen_console.access.callers import Caller
 from regreen_console.acting.forge_calls import asking_the_forge
 from regreen_console.acting.means import Means
 from regreen_console.acting.steering import incident_row
 from regreen_console.refusals import Conflict, Forbidden, Invalid, Missing
-from regreen_events.forge import BRANCH_PREFIX, Repo
+from regreen_events.forge import Repo
 from regreen_events.steering import Action
 from regreen_store import approvals
+from regreen_store.accounts import is_our_account
 from regreen_store.approval_tables import ApprovalRow, ApprovalState
-from regreen_store.tables import PullRow
 
 SHORTEST_COMMIT = 7
 
@@ -70,7 +68,7 @@ def _approver(means: Means, caller: Caller, repo: Repo, token: str) -> str:
         raise Forbidden(f"that is one of Regreen's own tokens; give a token of your own for {repo.host}")
     with asking_the_forge(means, f"who may write to {repo.key}"):
         login = _owner_of(means, repo, token) if token else caller.logins[repo.host]
-        if login.endswith("[bot]") or login.lower() in _own_accounts(means, repo):
+        if login.endswith("[bot]") or _is_ours(means, repo, login):
             raise Forbidden(f"{login} is a bot's account, and only a person can decide")
         if not means.forges.talk(repo).can_write(repo.path, login):
             raise Forbidden(f"{login} has no write access to {repo.key}")
@@ -88,19 +86,16 @@ def _owner_of(means: Means, repo: Repo, token: str) -> str:
     raise Forbidden(f"{repo.host} does not know that token as a person's")
 
 
-def _own_accounts(means: Means, repo: Repo) -> set[str]:
-    """The one that we read as, and the one that opens our pull requests, whose token only the operator has."""
+def _is_ours(means: Means, repo: Repo, login: str) -> bool:
+    """The account that the operator writes as, or the one that we read as, which may be another."""
     from regreen_providers.errors import Refused
     from regreen_providers.systems import instances
 
-    logins = set()
+    with means.store.reading() as session:
+        if is_our_account(session, repo.host, login):
+            return True
     for _, name, connection in instances(means.settings):
         if name == repo.host and connection.token:
             with suppress(Refused):
-                logins.add(means.forges.talk(repo).owner_of(connection.token.get_secret_value()))
-    ours = select(PullRow.number).filter_by(repo=repo.key).where(PullRow.branch.startswith(BRANCH_PREFIX))
-    with means.store.reading() as session:
-        latest = session.scalar(ours.order_by(PullRow.number.desc()).limit(1))
-    if latest is not None:
-        logins.add(means.forges.host(repo).pull_request(repo.path, latest).author)
-    return {login.lower() for login in logins}
+                return means.forges.talk(repo).owner_of(connection.token.get_secret_value()).lower() == login.lower()
+    return False
