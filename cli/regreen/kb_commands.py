@@ -49,7 +49,7 @@ def _cases(count: int) -> str:
 
 def _repo_key(settings: Settings, named: str) -> str:
     try:
-        return repository_key(settings, named)
+        return repository_key(settings, named, option="--repo ")
     except Refusal as refusal:
         raise UnreadableCases(str(refusal)) from None
 

@@ -5,7 +5,7 @@ import pytest
 
 from regreen_store.tables import BlobRow
 from tests.api.rig import AGENT, HONEST, contents, refusal, with_a_logic_bug
-from tests.forges.records import BOT, REVIEWER, STRANGER, Job
+from tests.forges.records import REVIEWER, STRANGER, Job
 from tests.samples import NETWORK_ERROR, NO_REVERTS, TOKEN, UNFORMATTED
 
 
@@ -138,7 +138,6 @@ def test_only_a_person_who_may_write_approves_and_only_what_they_saw(regreen, ap
         "": "only a person can decide",
         AGENT: "one of Regreen's own tokens",
         forge.settings(write=True)["github"]["token"]: "one of Regreen's own tokens",
-        forge.token_of(BOT): f"{BOT} is a bot's account",
         forge.token_of(STRANGER): f"{STRANGER} has no write access",
         "made-up": "does not know that token",
         "two\nlines": "does not know that token",

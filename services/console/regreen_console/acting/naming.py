@@ -18,7 +18,7 @@ ISSUE_PAGE = re.compile(rf"(?P<repo>.+?)/(?:(?:-/)?issues|-/work_items)/{_NUMBER
 _BUILD_PAGE = re.compile(rf"(?:/view/[^/]+)*(?P<jobs>(?:/job/[^/?#]+(?:/view/[^/]+)*)+)/{_NUMBER}")
 
 
-def repository_key(settings: Settings, named: str) -> str:
+def repository_key(settings: Settings, named: str, option: str = "") -> str:
     """A bare path is on the one code host that is set up. Cases under a mistaken key would never be found."""
     kinds: dict[str, GitHubs | GitLabs | Giteas] = {
         "github": settings.github,
@@ -37,7 +37,7 @@ def repository_key(settings: Settings, named: str) -> str:
         return f"{host}:{path}"
     in_use = [name for name, host in hosts.items() if host.token or getattr(host, "app_id", None)] or ["github"]
     if colon or len(in_use) > 1 or not is_path or path.lower().startswith(("github.com/", "gitlab.com/")):
-        raise Invalid(f"{named[:100]!r} is no repository's key; write it as in {in_use[0]}:OWNER/NAME")
+        raise Invalid(f"{named[:100]!r} is no repository's key; write it as in {option}{in_use[0]}:OWNER/NAME")
     return f"{in_use[0]}:{path}"
 
 

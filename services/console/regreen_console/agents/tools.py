@@ -103,8 +103,8 @@ class Actions:
 
     def submit_patch(self, call: Call, incident: str, patch: str, description: str) -> object:
         """Submit `git diff` output against the incident's commit. A patch that skips or weakens a test or a check is
-        refused. Then poll get_incident until the timeline has a new `steered` step and the state is neither `fixing` nor
-        `proposing`. If there is no `pull` then, `reason` and `refusals` say why."""
+        refused. Then poll get_incident until the timeline has a new `steered` step and the state is neither
+        `fixing` nor `proposing`. If there is no `pull` then, `reason` and `refusals` say why."""
         return steering.submit(self._means, _caller(call), incident, patch.encode(errors="replace"), description)
 
     def request_approval(self, call: Call, incident: str, action: Action) -> object:
