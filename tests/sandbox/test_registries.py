@@ -108,7 +108,7 @@ def client(opened, *authorities, proxy=None):
 def test_the_gateway_only_reads_and_only_for_its_own_step(index):
     page = f"{index.url}/pypi/simple/acme-tool/"
     with gateway(registries(index), routes(index)) as opened:
-        stranger = client(opened, proxy=f"http://step:guess@127.0.0.1:{opened.server_port}")
+        stranger = client(opened, proxy=f"http://step:guess@127.0.0.1:{opened.port}")
         with stranger, pytest.raises(httpx.ProxyError, match="407"):
             stranger.get(page)
         own = client(opened)

@@ -89,14 +89,14 @@ def _planner(node: Node) -> Handlers:
 
 def _operator(node: Node) -> Handlers:
     from regreen.proofs import signing_key
-    from regreen.sandboxing import build_runner
+    from regreen.sandboxing import operators_runner
     from regreen_checks.witness import Witness
     from regreen_operator.handlers import handlers
     from regreen_providers.writers import connect_writers
 
-    runner, sandbox = build_runner(node.installation)
-    node.interrupts.append(sandbox.stop)
-    if problem := sandbox.why_unconfined():
+    runner, problem = operators_runner(node.installation)
+    node.interrupts.append(runner.sandbox.stop)
+    if problem:
         node.warnings.append(f"failures will be reported and not fixed, because {problem}")
     writers = connect_writers(node.installation.settings)
     return handlers(node.forges, writers, Witness(node.store, runner), _locks(node), signing_key(node.installation))

@@ -123,7 +123,7 @@ def _headline(script: str, in_setup: bool) -> str:
 
 def _setup_failure(log: bytes, limit: str | None) -> str:
     command, *lines = (line.strip() for line in log.decode(errors="replace").splitlines() if line.strip())
-    ours = [line for line in lines if line.startswith("ERROR: the private registry")]
+    ours = [line for line in lines if line.startswith(("ERROR: the private registry", "ERROR: the sandbox may not"))]
     causes = () if ours or limit else diagnose(io.BytesIO(log)).causes
     why = limit or [*ours, *(cause.summary for cause in causes if cause.tool), *lines[-1:], "it printed nothing"][0]
     return f"Regreen's own set-up failed at `{command[2:160]}`: {why.removeprefix('ERROR: ')[:300]}"

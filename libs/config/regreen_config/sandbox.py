@@ -1,13 +1,20 @@
 """Where a repository's code runs, and within what limits."""
 
+from ipaddress import ip_address
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 from pydantic_settings import NoDecode
 
-from regreen_config.connections import Names, Section
+from regreen_config.connections import BaseUrl, Names, Section, split_commas
 from regreen_config.documents import fold_case
 from regreen_config.images import Image, matches_image
+
+
+def _own_address(text: str) -> str:
+    if text and ip_address(text).is_unspecified:
+        raise ValueError("it must be the address of the operator's pod")
+    return text
 
 
 class Kubernetes(Section):
@@ -19,13 +26,13 @@ class Kubernetes(Section):
     """Where a check runs whose job and policy name no image. Without this, `agent_image`."""
     images: Annotated[Names, NoDecode] = ("docker.io/library/*",)
     """Globs of the other images that a job or policy may name. A repository's code can read all of such an image."""
-    address: str = ""
+    address: Annotated[str, AfterValidator(_own_address)] = ""
     """The IP address of this operator's own pod, which its Jobs connect to."""
     port: int = Field(default=8081, gt=0, lt=65535)
     """Where the operator listens for them. A Job that can also reach the next port has no network policy."""
     hosts: Annotated[Names, NoDecode] = ("*",)
     """Globs of the public hosts that set-up may reach, on ports 80 and 443."""
-    internal_urls: Annotated[Names, NoDecode] = ()
+    internal_urls: Annotated[tuple[BaseUrl, ...], NoDecode, BeforeValidator(split_commas)] = ()
     """Servers with a private address or another port that it may reach too, such as a package mirror."""
     start_seconds: float = Field(default=300, gt=0)
     """How long a Job may wait for room, a node and its image."""

@@ -1,10 +1,10 @@
-"""A proxy on loopback, outside the sandbox, that adds private registries' credentials for one step.
+"""A proxy outside the sandbox that adds private registries' credentials, for one step at a time.
 
 Tools go on using each registry's real address, so a lock file never learns of the gateway. For that it answers as the
 registry's host, where it only reads. Connections to other hosts pass through unread.
 """
 
-import hmac
+import hashlib
 import secrets
 import socket
 import ssl
@@ -12,80 +12,132 @@ import threading
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
 
 import httpx
 
 from regreen_sandbox.authority import impersonating
-from regreen_sandbox.interface import Registry
+from regreen_sandbox.interface import CommandResult, Registry
 from regreen_sandbox.registries import origin, registry_for, roots, without_secret
 
 WAIT_SECONDS = 120
 MAX_PAGE_BYTES = 256 << 20
+MAX_COMPLAINTS = 10
 
 _ASKED_WITH = ("accept", "user-agent", "range", "if-none-match", "if-modified-since", "git-protocol")
 _ANSWERED_WITH = ("content-type", "content-range", "accept-ranges", "etag", "last-modified", "cache-control", "vary")
 _PAGES = ("text/", "json", "html", "xml")
 
 
+class Forbidden(Exception):
+    """The message says why a step may not reach an address."""
+
+
+@cache
+def _direct() -> httpx.BaseTransport:
+    return httpx.HTTPTransport()
+
+
 @dataclass(frozen=True)
 class Routes:
     """How this machine reaches an address."""
 
-    transport: Callable[[httpx.URL], httpx.BaseTransport] = lambda url: httpx.HTTPTransport()
+    transport: Callable[[httpx.URL], httpx.BaseTransport] = lambda url: _direct()
+    """It may be shared, so the gateway does not close it."""
     proxy: Callable[[httpx.URL], str | None] = lambda url: None
+    vet: Callable[[httpx.URL], str] = lambda url: url.host
+    """The host or IP address to connect to. It may raise Forbidden."""
 
 
-class Gateway(ThreadingHTTPServer):
-    request_queue_size = 128
+class Gateway:
+    """One step's way out."""
 
-    def __init__(self, registries: Sequence[Registry], routes: Routes) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.registries, self.routes = registries, routes
+    def __init__(self, registries: Sequence[Registry], routes: Routes, host: str, port: int) -> None:
+        self.registries, self.routes, self.port = registries, routes, port
         self.origins = {origin(root) for registry in registries for root in roots(registry)}
         self.context, self.authority = impersonating({host for _, host, _ in self.origins})
         login = f"step:{secrets.token_hex(16)}"
-        self.address = f"http://{login}@127.0.0.1:{self.server_port}"
-        self.login = b"Basic " + b64encode(login.encode())
-        self.complaints: dict[str, None] = {}
-        """What went wrong with a registry, for the step's log."""
+        self.address = f"http://{login}@{httpx.URL(host=host, port=port).netloc.decode()}"
+        self.key = fingerprint(f"Basic {b64encode(login.encode()).decode()}")
         self.is_open = True
-        self._transports: dict[tuple[str, str, int], httpx.BaseTransport] = {}
-        self._lock = threading.Lock()
+        self._complaints: dict[str, None] = {}
 
-    def send(self, request: httpx.Request) -> httpx.Response:
-        with self._lock:
-            if (key := origin(request.url)) not in self._transports:
-                self._transports[key] = self.routes.transport(request.url)
-        request.extensions["timeout"] = httpx.Timeout(WAIT_SECONDS).as_dict()
-        return self._transports[key].handle_request(request)
+    def send(self, method: str, url: httpx.URL, headers: dict[str, str]) -> httpx.Response:
+        request = httpx.Request(
+            method,
+            url.copy_with(host=self.routes.vet(url)),
+            headers={"host": url.netloc.decode()} | headers,
+            extensions={"timeout": httpx.Timeout(WAIT_SECONDS).as_dict(), "sni_hostname": url.raw_host.decode()},
+        )
+        return self.routes.transport(url).handle_request(request)
+
+    def complain(self, what: str) -> None:
+        if len(self._complaints) < MAX_COMPLAINTS:
+            self._complaints[what] = None
+
+    def explaining(self, result: CommandResult) -> CommandResult:
+        """A failed step's log ends with what went wrong here."""
+        said = "" if result.passed else "".join(f"\nERROR: {each}\n" for each in list(self._complaints))
+        return replace(result, output=result.output + said.encode(errors="replace"))
+
+
+def fingerprint(secret: str) -> bytes:
+    """Looking this up takes a time that tells nothing of the secret."""
+    return hashlib.sha256(secret.encode(errors="replace")).digest()
+
+
+class Proxy(ThreadingHTTPServer):
+    """Serves the gateways that are open, each to whoever has its token."""
+
+    request_queue_size = 128
+
+    def __init__(self, host: str, port: int, handler: "type[ProxyHandler]") -> None:
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        super().__init__((host, port), handler)
+        self.gateways: dict[bytes, Gateway] = {}
+
+    def server_bind(self) -> None:
+        TCPServer.server_bind(self)  # HTTPServer would also ask DNS for our name.
+
+    @contextmanager
+    def gateway(self, registries: Sequence[Registry], routes: Routes) -> Iterator[Gateway]:
+        opened = Gateway(registries, routes, *self.socket.getsockname()[:2])
+        self.gateways[opened.key] = opened
+        try:
+            yield opened
+        finally:
+            opened.is_open = False
+            del self.gateways[opened.key]
 
     def handle_error(self, request: object, client_address: object) -> None:
         """A tool may hang up at any time."""
 
-    def server_close(self) -> None:
-        self.is_open = False
-        super().server_close()
-        with self._lock:
-            for transport in self._transports.values():
-                transport.close()
-
 
 @contextmanager
-def gateway(registries: Sequence[Registry], routes: Routes) -> Iterator[Gateway]:
-    with Gateway(registries, routes) as server:
+def serving(server: TCPServer) -> Iterator[None]:
+    with server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
-            yield server
+            yield
         finally:
             server.shutdown()
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: Gateway
+@contextmanager
+def gateway(registries: Sequence[Registry], routes: Routes) -> Iterator[Gateway]:
+    """On loopback."""
+    with serving(proxy := Proxy("127.0.0.1", 0, ProxyHandler)), proxy.gateway(registries, routes) as opened:
+        yield opened
+
+
+class ProxyHandler(BaseHTTPRequestHandler):
+    server: Proxy
+    _gateway: Gateway
     protocol_version = "HTTP/1.1"
     timeout = WAIT_SECONDS
     disable_nagle_algorithm = True
@@ -99,13 +151,13 @@ class _Handler(BaseHTTPRequestHandler):
         if not self._is_admitted():
             return
         url = httpx.URL(f"https://{self.path}")
-        scheme = next((each[0] for each in self.server.origins if each[1:] == origin(url)[1:]), None)
+        scheme = next((each[0] for each in self._gateway.origins if each[1:] == origin(url)[1:]), None)
         if scheme is None:
             self._tunnel(url)
             return
         self._send_head(HTTPStatus.OK, {})
         if scheme == "https":
-            self.request = self.server.context.wrap_socket(self.connection, server_side=True)
+            self.request = self._gateway.context.wrap_socket(self.connection, server_side=True)
             self.setup()
         self._as_host, self.close_connection = f"{scheme}://{self.path}", False
 
@@ -113,13 +165,16 @@ class _Handler(BaseHTTPRequestHandler):
         if not self._is_admitted():
             return
         url = httpx.URL(self._as_host + self.path if self.path.startswith("/") else self.path)
-        registry = registry_for(url, self.server.registries)
+        registry = registry_for(url, self._gateway.registries)
         headers = {name: self.headers[name] for name in (*_ASKED_WITH, "authorization") if name in self.headers}
         if registry and registry.authorization:
             headers["authorization"] = registry.authorization
         try:
-            answer = self.server.send(httpx.Request(self.command, url, headers=headers))
-        except httpx.TransportError as error:
+            answer = self._gateway.send(self.command, url, headers)
+        except Forbidden as error:
+            self._forbid(url, error)
+            return
+        except (httpx.TransportError, OSError) as error:
             self._fail(HTTPStatus.BAD_GATEWAY, registry, f"cannot be reached ({type(error).__name__})")
             return
         try:
@@ -140,8 +195,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.connection.close()
 
     def _is_admitted(self) -> bool:
-        given = self.headers.get("proxy-authorization", "").encode(errors="replace")
-        if self.server.is_open and (self._as_host or hmac.compare_digest(given, self.server.login)):
+        given = fingerprint(self.headers.get("proxy-authorization", ""))
+        found = self._gateway if self._as_host else self.server.gateways.get(given)
+        if found and found.is_open:
+            self._gateway = found
             return True
         challenge = {"proxy-authenticate": 'Basic realm="regreen"', "content-length": "0", "connection": "close"}
         self._send_head(HTTPStatus.PROXY_AUTHENTICATION_REQUIRED, challenge)
@@ -178,10 +235,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _fail(self, status: int, registry: Registry | None, why: str) -> None:
         if registry:
-            self.server.complaints[why := f"the private registry {registry.name} {why}"] = None
+            self._gateway.complain(why := f"the private registry {registry.name} {why}")
         body = f"Regreen's gateway: {why}\n".encode()
         self._send_head(status, {"content-type": "text/plain", "content-length": str(len(body)), "connection": "close"})
         self.wfile.write(b"" if self.command == "HEAD" else body)
+
+    def _forbid(self, url: httpx.URL, error: Forbidden) -> None:
+        self._gateway.complain(why := f"the sandbox may not reach {url.netloc.decode()[:100]}: {error}")
+        self._fail(HTTPStatus.FORBIDDEN, None, why)
 
     def _send_head(self, status: int, headers: dict[str, str]) -> None:
         self.send_response(status)
@@ -191,7 +252,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _tunnel(self, url: httpx.URL) -> None:
         try:
-            far = _connect(url, self.server.routes.proxy(url))
+            routes = self._gateway.routes
+            far = _connect(url.copy_with(host=routes.vet(url)), routes.proxy(url))
+        except Forbidden as error:
+            self._forbid(url, error)
+            return
         except (OSError, HTTPException):
             self._fail(HTTPStatus.BAD_GATEWAY, None, f"{url.host} cannot be reached")
             return

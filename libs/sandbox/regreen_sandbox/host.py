@@ -4,19 +4,19 @@ import os
 import shutil
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from regreen_sandbox import folders
 from regreen_sandbox.bubblewrap import Bubblewrap, Confined
-from regreen_sandbox.cache import JobCache, Product, products
+from regreen_sandbox.cache import JobCache, Product
 from regreen_sandbox.changes import Changes, Snapshot
 from regreen_sandbox.gateway import Routes, gateway
 from regreen_sandbox.interface import Command, CommandResult, Job, JobResult, SandboxStopped, SandboxUnavailable
 from regreen_sandbox.network import network_settings
 from regreen_sandbox.overlay import SYSTEM_PATH
+from regreen_sandbox.steps import Steps, check_folders
 from regreen_sandbox.tools import Tools
 from regreen_sandbox.unconfined import Unconfined
 from regreen_sandbox.watch import watch
@@ -49,18 +49,16 @@ class HostSandbox:
         problem = self.why_unconfined()
         if problem and not job.users_own:
             raise SandboxUnavailable(f"This code may run only in a sandbox, and {problem}.")
-        for command in (*job.commands, *(step.command for step in job.setup)):
-            folders.within_tree(command.directory)
+        check_folders(job)
         with ExitStack() as holds:
             machine, cache = self._machine(), JobCache(self._cache, job.scope, holds)
             workplace = (
                 Unconfined(job, machine, cache) if problem else Confined(job, machine, cache, self._bwrap, self._hidden)
             )
-            made = products(job.setup, workplace.cache_label)
+            steps = Steps.of(job, cache, workplace.cache_label)
             holds.callback(workplace.clear)
-            setup = self._set_up(workplace, made)
-            commands, changes = self._run_commands(workplace) if _all_passed(setup) else ([], Changes())
-        return JobResult(tuple(setup), tuple(commands), changes.files, not problem, tuple(changes.left_out), problem)
+            result = steps.run(_Stage(workplace, self._routes, self._stopped))
+        return replace(result, confined=not problem, why_unconfined=problem)
 
     def _machine(self) -> Machine:
         bash = shutil.which("bash", path=os.pathsep.join([SYSTEM_PATH, self._environ.get("PATH", "")]))
@@ -80,46 +78,31 @@ class HostSandbox:
             known = self._known_tools = stamp, Tools(self._environ, self._working_folder)
         return known[1]
 
-    def _set_up(self, workplace: Workplace, made: Sequence[Product]) -> list[CommandResult]:
-        results: list[CommandResult] = []
-        product_of = {step: product for product in made for step in product.steps}
-        cached = {product: entry for product in made if (entry := workplace.cache.find(product))}
-        for number, step in enumerate(workplace.job.setup):
-            product = product_of.get(number)
-            if product in cached:
-                if number == product.steps[0]:
-                    workplace.serve(product, cached[product])
-                continue
-            results.append(self._execute(workplace, step.command, is_setup=True))
-            if not results[-1].passed:
-                break
-            is_finished = product and number == product.steps[-1] and workplace.can_reuse(product)
-            if product and is_finished and (entry := workplace.cache.store(product, workplace.tree)):
-                workplace.serve(product, entry)
-        return results
 
-    def _run_commands(self, workplace: Workplace) -> tuple[list[CommandResult], Changes]:
-        job, results = workplace.job, list[CommandResult]()
-        before = Snapshot(workplace.tree, workplace.added_folders()) if job.wants_changes else None
-        for command in job.commands:
-            results.append(self._execute(workplace, command, is_setup=False))
-            if not results[-1].passed:
-                break
-        return results, before.changes(job.limits.changed_bytes) if before else Changes()
+@dataclass(frozen=True)
+class _Stage:
+    workplace: Workplace
+    routes: Routes
+    stopped: threading.Event
 
-    def _execute(self, workplace: Workplace, command: Command, is_setup: bool) -> CommandResult:
-        if self._stopped.is_set():
+    def execute(self, command: Command, is_setup: bool) -> CommandResult:
+        if self.stopped.is_set():
             raise SandboxStopped("The sandbox was stopped")
-        job = workplace.job
-        with gateway(job.registries, self._routes) if job.registries and command.network else nullcontext() as opened:
+        workplace, job = self.workplace, self.workplace.job
+        with gateway(job.registries, self.routes) if job.registries and command.network else nullcontext() as opened:
             workplace.gateway = opened
-            result = watch(workplace.start(command, is_setup), command, job.limits, self._stopped)
-        said = "".join(f"\nERROR: {each}\n" for each in list(opened.complaints)) if opened and not result.passed else ""
-        return replace(result, output=result.output + said.encode())
+            result = watch(workplace.start(command, is_setup), command, job.limits, self.stopped)
+        return opened.explaining(result) if opened else result
 
+    def serve(self, product: Product, entry: Path) -> None:
+        self.workplace.serve(product, entry)
 
-def _all_passed(results: Sequence[CommandResult]) -> bool:
-    return all(result.passed for result in results)
+    def keep(self, product: Product) -> None:
+        if self.workplace.can_reuse(product) and (entry := self.workplace.cache.store(product, self.workplace.tree)):
+            self.serve(product, entry)
+
+    def snapshot(self) -> Callable[[int], Changes]:
+        return Snapshot(self.workplace.tree, self.workplace.added_folders()).changes
 
 
 def host_sandbox(

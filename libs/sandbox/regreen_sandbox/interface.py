@@ -11,6 +11,10 @@ class SandboxUnavailable(RuntimeError):
     """The job cannot be confined here and may not run unconfined. The message says how to mend that."""
 
 
+class SandboxLost(RuntimeError):
+    """The place where the job ran went away, so it has no result. Another try may do."""
+
+
 class SandboxStopped(RuntimeError):
     """`stop()` was called, so the job has no result."""
 

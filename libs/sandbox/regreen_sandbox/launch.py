@@ -70,6 +70,11 @@ def launch_script(command: Command, environment: Mapping[str, str], tree: Path, 
     """The environment is set last, so that nothing in it can act before the limits do."""
     variables = [f"{name}={value}" for name, value in environment.items()]
     run = ["/usr/bin/env", "-i", "--", *variables, bash, "-e", "-c", "--", command.script, "bash"]
+    return limited(shlex.join(run), command, tree, limits)
+
+
+def limited(line: str, command: Command, tree: Path, limits: Limits) -> str:
+    """A script for any shell that runs `line` in the command's folder and under the limits."""
     return f"""
         printf %s {shlex.quote(STARTED)}
         ulimit -c 0
@@ -78,6 +83,6 @@ def launch_script(command: Command, environment: Mapping[str, str], tree: Path, 
             printf 'The repository has no folder %s\\n' {shlex.quote(command.directory)}
             exit 1
         }}
-        {shlex.join(run)} </dev/null
+        {line} </dev/null
         exit $?
     """

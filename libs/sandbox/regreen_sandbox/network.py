@@ -35,6 +35,20 @@ class NetworkSettings:
     view: View
     """The CA files and local indexes that the settings name."""
 
+    def portable(self) -> "NetworkSettings":
+        """Without the proxies and files, which only this machine has."""
+        lines = [line.partition("=") for line in self.npmrc.splitlines(keepends=True)]
+        npmrc = "".join(f"{name}={value}" for name, _, value in lines if _is_portable(name, value))
+        variables = {name: value for name, value in self.variables.items() if _is_portable(name, value)}
+        return NetworkSettings(variables, npmrc, View())
+
+    def urls(self) -> list[str]:
+        return re.findall(r"https?://[^\s,|]+", " ".join([*self.variables.values(), self.npmrc]))
+
+
+def _is_portable(name: str, value: str) -> bool:
+    return not (re.search(r"(?i)(?<!go)proxy$", name) or any(_local_paths(value)))
+
 
 def network_settings(environ: Mapping[str, str], home: Path, extra: Mapping[str, str]) -> NetworkSettings:
     given = {name: value for name, value in environ.items() if VARIABLE.fullmatch(name)}

@@ -41,14 +41,20 @@ def watch(running: Running, command: Command, limits: Limits, stopped: threading
             ending = _collect(running.process, output, began + limits.seconds, limits.output_bytes, stopped)
         finally:
             running.end()
+    code = running.process.returncode
+    return result_of(command, code if code >= 0 else 128 - code, ending, time.monotonic() - began, output, limits)
+
+
+def result_of(
+    command: Command, code: int, ending: Ending, seconds: float, output: bytearray, limits: Limits
+) -> CommandResult:
+    """`output` is all that the launcher printed."""
     complaint, started, said = bytes(output).partition(STARTED.encode())
     if not started and ending is Ending.EXITED:
         raise SandboxUnavailable(f"The sandbox did not start: {complaint.decode(errors='replace').strip()}")
-    code = running.process.returncode
     if code and ending is Ending.EXITED and REFUSED_MEMORY.search(said[-8192:]):
         ending = Ending.OUT_OF_MEMORY
-    exit_code = code if code >= 0 else 128 - code
-    return CommandResult(command, exit_code, ending, time.monotonic() - began, said[: limits.output_bytes])
+    return CommandResult(command, code, ending, seconds, said[: limits.output_bytes])
 
 
 def _collect(

@@ -47,7 +47,7 @@ def as_fix(scene: Scene, jobs: Sequence[Job], description: str, by_hand: str = "
             "tool_folders": tuple(dict.fromkeys(folders)),
             "installs": True,
             # That set-up rests on this machine's Python and Node, and a job's image may have only one of them.
-            "image": None if all(job.registry for job in jobs) else scene.check.image,
+            "image": None if all(MANAGERS[lock.manager].registry for _, lock in locks) else scene.check.image,
         }
     )
     paths = [path for job in jobs for path in job.manifests]

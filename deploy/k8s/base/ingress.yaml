@@ -1,0 +1,15 @@
+# Paths are listed one by one, so that /metrics and the probes stay inside. An overlay sets the host.
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: regreen, namespace: regreen}
+spec:
+  tls:
+    - {hosts: [regreen.example.com], secretName: regreen-tls}
+  rules:
+    - host: regreen.example.com
+      http:
+        paths:
+          - {path: /webhooks, pathType: Prefix, backend: {service: {name: collector, port: {name: http}}}}
+          - {path: /, pathType: Exact, backend: &console {service: {name: console, port: {name: http}}}}
+          - {path: /api, pathType: Prefix, backend: *console}
+          - {path: /mcp, pathType: Prefix, backend: *console}
