@@ -1,4 +1,4 @@
-"""Direct one job's steps in its pod. The operator keeps the clock and the limits, and the kubelet says how each ended."""
+"""Direct one job's steps in its pod. The operator keeps the limits, and the kubelet says how each step ended."""
 
 import itertools
 import socket

@@ -28,7 +28,7 @@ def why_waiting(pod: Manifest) -> str | None:
 
 
 def check_starting(pod: Manifest) -> None:
-    """Raises if it will never run. Ours are looked at first, because a step that waits for its turn ends with the agent."""
+    """Raises if it will never run. Ours are looked at first, since a waiting step ends with the agent."""
     check_present(pod)
     for each in sorted(_containers(pod), key=lambda each: each["name"] not in OUR_CONTAINERS):
         waiting, ended = each["state"].get("waiting", {}), each["state"].get("terminated")
