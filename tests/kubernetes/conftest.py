@@ -23,7 +23,10 @@ from tests.sandbox.rig import Rig
 from tests.stories.installation import wait_for
 
 SANDBOXES = "regreen-sandbox"
-OPERATOR = Peer("regreen", {"app.kubernetes.io/component": "operator", "regreen.dev/role": "service"})
+OPERATOR = Peer(
+    "regreen",
+    {"app.kubernetes.io/name": "regreen", "app.kubernetes.io/component": "operator", "regreen.dev/role": "service"},
+)
 _numbers = itertools.count(1)
 
 

@@ -84,13 +84,17 @@ class Node:
         return self._outside | services | {(pod.address, port): pod.peer for pod in pods for port in PORTS}
 
     def _watch(self):
-        with suppress(httpx.HTTPError), self.plane.api.stream("GET", "/api/v1/pods?watch=1", timeout=None) as events:
-            for event in map(json.loads, events.iter_lines()):
-                pod = event["object"]
-                if event["type"] == "ADDED":
-                    self._consider(pod)
-                elif "deletionTimestamp" in pod["metadata"] and (running := self.pods.get(pod["metadata"]["uid"])):
-                    running.kill()
+        with suppress(httpx.TransportError):  # The API server has stopped.
+            while True:
+                with self.plane.api.stream("GET", "/api/v1/pods?watch=1&resourceVersion=0", timeout=None) as events:
+                    for event in map(json.loads, events.raise_for_status().iter_lines()):
+                        self._note(event["type"], event["object"])
+
+    def _note(self, change, pod):
+        if change == "ADDED":
+            self._consider(pod)
+        elif "deletionTimestamp" in pod["metadata"] and (running := self.pods.get(pod["metadata"]["uid"])):
+            running.kill()
 
     def _consider(self, pod):
         with self._lock:

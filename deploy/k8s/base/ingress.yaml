@@ -13,3 +13,15 @@ spec:
           - {path: /, pathType: Exact, backend: &console {service: {name: console, port: {name: http}}}}
           - {path: /api, pathType: Prefix, backend: *console}
           - {path: /mcp, pathType: Prefix, backend: *console}
+          - {path: /sign-in, pathType: Prefix, backend: *console}
+          - {path: /sign-out, pathType: Prefix, backend: *console}
+          - {path: /static, pathType: Prefix, backend: *console}
+          - {path: /console.js, pathType: ImplementationSpecific, backend: *console}
+          - {path: /incidents, pathType: Prefix, backend: *console}
+          - {path: /queue, pathType: Prefix, backend: *console}
+          - {path: /approvals, pathType: Prefix, backend: *console}
+          - {path: /knowledge, pathType: Prefix, backend: *console}
+          - {path: /flaky, pathType: Prefix, backend: *console}
+          - {path: /skips, pathType: Prefix, backend: *console}
+          - {path: /dead-letters, pathType: Prefix, backend: *console}
+          - {path: /pauses, pathType: Prefix, backend: *console}

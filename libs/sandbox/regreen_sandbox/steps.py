@@ -66,7 +66,7 @@ class Steps:
         results: list[CommandResult] = []
         for number, step in enumerate(self.job.setup):
             product = self.product_of.get(number)
-            if product in self.cached:
+            if product and product in self.cached:
                 if number == product.steps[0]:
                     stage.serve(product, self.cached[product])
                 continue

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from regreen_checks.images import Images
 from regreen_checks.reproducing import FailedJob, stated_check
 from regreen_checks.selecting import failing_step
 from regreen_collector.logs import PARALLEL_DOWNLOADS, download
@@ -47,6 +48,7 @@ class Gathering:
     patient: bool
     """A log may be missing for a short while after its job has ended."""
     stated: Mapping[str, StatedCheck] = field(default_factory=dict)
+    images: Images = field(default_factory=Images)
     notes: list[str] = field(default_factory=list)
 
     def jobs(
@@ -110,7 +112,7 @@ class Gathering:
         """The policy's check for the job, else its failing step as the repository declares it."""
         log = self.store.blob(read.log) if read.log else b""
         passed = any(other.family == job.family for other in self.run.passed_jobs.values())
-        failed = FailedJob(job.name, job.failed_step, log, siblings_passed=passed)
+        failed = FailedJob(job.name, job.failed_step, log, siblings_passed=passed, images=self.images)
         check = stated_check(self.mirror.files(self.run.commit), self.stated, failed, job.family)
         if check is None and log.strip():
             files, definition = self._pipeline

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from regreen_collector.enrolment import enrolled_at
+from regreen_checks.images import Images
 from regreen_collector.gathering import Gathering
 from regreen_collector.greens import Greens
 from regreen_collector.intake import NOT_ALLOWED
@@ -202,7 +203,8 @@ class RunCollector:
         if not wanted:
             raise _NoCheckFailed("no check failed: " + ", ".join(f"{job.name} ({kind})" for job, kind in kinds[:10]))
         ci, greens = self.forges.ci(run.ref), self._green_runs(run, base)
-        gathering = Gathering(run, ci, self.forges.mirror_with(run), self.store, patient, policy.checks)
+        images = Images.of(self.forges.settings.sandbox, policy)
+        gathering = Gathering(run, ci, self.forges.mirror_with(run), self.store, patient, policy.checks, images)
         return Failure(
             run=run,
             policy=policy,

@@ -97,7 +97,8 @@ class _Agent:
         self._wire.send(self._printed(output))
 
     def _printed(self, output: int) -> Iterator[bytes]:
-        while self._wire.connection not in select.select([output, self._wire.connection], [], [])[0]:
+        operator = self._wire.connection.fileno()
+        while operator not in select.select([output, operator], [], [])[0]:
             if not (chunk := os.read(output, CHUNK_BYTES)):
                 return
             yield chunk

@@ -32,7 +32,7 @@ class Egress:
     """The hosts and ports that the server's settings name."""
 
     @classmethod
-    def of(cls, routes: Routes, hosts: Sequence[str], urls: Sequence[str | httpx.URL]) -> Routes:
+    def of(cls, routes: Routes, hosts: Sequence[str], urls: Sequence[str]) -> Routes:
         vet = cls(routes, hosts, {origin(httpx.URL(url))[1:] for url in urls}).vet
         return Routes(routes.transport, routes.proxy, vet)
 

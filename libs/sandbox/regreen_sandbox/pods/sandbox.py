@@ -36,7 +36,7 @@ class PodNetwork:
 
     def way_out(self, door: Door, job: Job) -> WayOut:
         indexes = self.settings.portable()
-        named = [*self.internal_urls, *indexes.urls(), *(root for each in job.registries for root in roots(each))]
+        named = [*self.internal_urls, *indexes.urls(), *(str(root) for each in job.registries for root in roots(each))]
         opening = partial(door.gateway, job.registries, Egress.of(self.routes, self.hosts, named))
         return WayOut(opening, indexes, trusted_certificates(self.settings.variables))
 
