@@ -3,9 +3,14 @@
 import codecs
 import stat
 from base64 import b64decode
+from unittest.mock import MagicMock
 
 import pytest
+from fastapi.routing import iter_route_contexts
 
+from regreen_config.console import Console
+from regreen_console.app import console_app
+from regreen_sandbox.pods.layout import TICKET_ROUTE
 from tests.checkouts import run_regreen
 from tests.kubernetes.conftest import OPERATOR, SANDBOXES
 from tests.kubernetes.overlays import OVERLAYS, SERVICES, add_secrets, prepared, rendered
@@ -61,7 +66,9 @@ def test_every_pod_is_admitted_as_restricted(plane, resources):
     for spec in templates(resources).values():
         claims = [{"name": each["metadata"]["name"], "emptyDir": {}} for each in spec.get("volumeClaimTemplates", ())]
         pod = spec["template"]["spec"]
-        answer = try_pod(plane, "regreen", spec["template"] | {"spec": pod | {"volumes": pod.get("volumes", []) + claims}})
+        answer = try_pod(
+            plane, "regreen", spec["template"] | {"spec": pod | {"volumes": pod.get("volumes", []) + claims}}
+        )
         assert answer.is_success, answer.text
         for container in pod["containers"]:
             assert container["securityContext"]["readOnlyRootFilesystem"]
@@ -115,12 +122,35 @@ def test_who_reaches_whom(plane):
 
     assert reached_by("sandbox") == {("operator", 8081)}
     assert {name for name, _ in reached_by("stranger")} == {"stranger", "outside", "link-local"}
-    assert {each for each in reached_by("planner") if each[1] != 53} == {("postgres", 5432), ("nats", 4222), ("outside", 80), ("outside", 443)}
+    assert {each for each in reached_by("planner") if each[1] != 53} == {
+        ("postgres", 5432),
+        ("nats", 4222),
+        ("outside", 80),
+        ("outside", 443),
+    }
+
+
+def test_the_ingress_leads_to_every_page_and_not_to_the_metrics(resources):
+    [ingress] = [each for each in resources if each["kind"] == "Ingress"]
+
+    def backend(path):
+        for each in ingress["spec"]["rules"][0]["http"]["paths"]:
+            if path == each["path"] or (each["pathType"] != "Exact" and path.startswith(each["path"])):
+                return each["backend"]["service"]["name"]
+        return None
+
+    pages = [route.path for route in iter_route_contexts(console_app(MagicMock(), Console()).routes)]
+    assert "/" in pages
+    assert [path for path in pages if backend(path) != "console"] == []
+    assert backend("/webhooks/github") == "collector"
+    assert [backend(path) for path in ("/metrics", "/healthz", "/readyz", TICKET_ROUTE)] == [None] * 4
 
 
 def test_no_two_installations_share_a_password_and_none_is_made_twice(tmp_path):
     one, other = (prepared(tmp_path / name, "bundled") for name in "ab")
-    first, second = ({text for each in secrets_of(rendered(o)).values() for text in each.values()} for o in (one, other))
+    first, second = (
+        {text for each in secrets_of(rendered(o)).values() for text in each.values()} for o in (one, other)
+    )
     assert len(first) == 9
     assert first.isdisjoint(second)
     files = {file: file.read_bytes() for file in (one / "regreen-secrets").glob("[a-z]*")}

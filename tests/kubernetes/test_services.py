@@ -14,7 +14,7 @@ from tests.forges.records import BOT, OWNER
 from tests.forges.systems import SYSTEMS
 from tests.kubernetes.conftest import is_sandbox
 from tests.kubernetes.images import PYTHON, REGREEN
-from tests.kubernetes.overlays import SERVICES, add_secrets, prepared, rendered
+from tests.kubernetes.overlays import SERVICES, add_secrets, prepared
 from tests.kubernetes.policies import Peer
 from tests.samples import CLEAN, FORMAT, UNFORMATTED
 from tests.servers.process import HOST
@@ -25,26 +25,29 @@ WORKFLOW = ".github/workflows/ci.yml"
 
 
 def configure(overlay, forge):
-    """What a user does: settings, tokens, and a policy for a forge on an unusual port."""
+    """What a user does: settings, tokens, and a policy for a forge on unusual ports."""
     reading, writing = (forge.settings(write)["github"] for write in (False, True))
     settings = {"repositories": [f"{OWNER}/*"], "policy": {"mode": "fix"}, "github": {"api_url": reading["api_url"]}}
     (overlay / "regreen.yaml").write_text(yaml.safe_dump(settings | {"knowledge": {"embeddings": False}}))
     add_secrets(overlay, "reading.env", REGREEN_GITHUB__TOKEN=reading["token"])
     add_secrets(overlay, "operator.env", REGREEN_GITHUB__TOKEN=writing["token"])
     add_secrets(overlay, "webhooks.env", REGREEN_GITHUB__WEBHOOK_SECRET=reading["webhook_secret"])
-    port = httpx.URL(reading["api_url"]).port
-    rule = {"to": [{"ipBlock": {"cidr": f"{HOST}/32"}}], "ports": [{"port": port}]}
+    ports = [httpx.URL(server.url).port for server in (forge.server, forge.store_server)]
+    rule = {"to": [{"ipBlock": {"cidr": f"{HOST}/32"}}], "ports": [{"port": port} for port in ports]}
     policy = {
         "apiVersion": "networking.k8s.io/v1",
         "kind": "NetworkPolicy",
         "metadata": {"name": "to-the-forge", "namespace": "regreen"},
-        "spec": {"podSelector": {"matchLabels": {"regreen.dev/role": "service"}}, "egress": [rule]},
+        "spec": {
+            "podSelector": {"matchLabels": {"regreen.dev/role": "service"}},
+            "policyTypes": ["Egress"],
+            "egress": [rule],
+        },
     }
-    policy["spec"]["policyTypes"] = ["Egress"]
     (overlay / "forge.yaml").write_text(yaml.safe_dump(policy))
     kustomization = overlay / "kustomization.yaml"
     kustomization.write_text(kustomization.read_text().replace("resources:\n", "resources:\n  - forge.yaml\n"))
-    return port
+    return ports
 
 
 def name_of(pod):
@@ -76,14 +79,17 @@ def deployed(plane, node, tmp_path_factory):
         [container] = pod.manifest["spec"]["containers"]
         ports = {each["name"]: each["containerPort"] for each in container["ports"]}
         probes = (container[f"{kind}Probe"]["httpGet"] for kind in ("startup", "liveness", "readiness"))
-        return "serving" in pod.output() and all(answers(url(pod, ports[each["port"]]) + each["path"]) for each in probes)
+        return "serving" in pod.output() and all(
+            answers(url(pod, ports[each["port"]]) + each["path"]) for each in probes
+        )
 
     def url(pod, port=8080):
         return f"http://{HOST}:{node.forward(pod.address, port)}"
 
     with SYSTEMS["github"]() as forge:
         overlay = prepared(tmp_path_factory.mktemp("services"), "bundled")
-        node.add_outside((HOST, configure(overlay, forge)), Peer(address=HOST))
+        for port in configure(overlay, forge):
+            node.add_outside((HOST, port), Peer(address=HOST))
         plane.kubectl("delete", "deployments,statefulsets,jobs", "--all", "--namespace=regreen")
         wait_for("the old pods to go", lambda: not plane.items("/api/v1/namespaces/regreen/pods"))
         plane.kubectl("apply", "--kustomize", overlay)
@@ -92,7 +98,8 @@ def deployed(plane, node, tmp_path_factory):
         admit(["migration"], 1, lambda pod: "terminated" in pod.states["regreen"])
         admit(SERVICES, 6, is_serving)
         forge.send_webhooks_to(url(*pods("collector")))
-        yield SimpleNamespace(forge=forge, pods=pods, url=url, resources=rendered(overlay))
+        yield SimpleNamespace(forge=forge, pods=pods)
+        print(*(pod.output() for pod in pods(*SERVICES)))
         node.want(is_sandbox)
         for pod in pods(*SERVICES, *SERVERS):
             pod.kill()
@@ -126,23 +133,10 @@ def test_a_fix_is_proven_through_jobs(deployed, container):
     forge.push(path, "main", {"maths.py": UNFORMATTED})
     forge.run_ci(path)
 
-    wait_for("an answer", lambda: forge.pull_requests(path) or forge.issues(path), 240)
+    wait_for("an answer", lambda: forge.pull_requests(path) or forge.issues(path), 120)
     assert [issue.body for issue in forge.issues(path)] == []
     [fix] = forge.pull_requests(path)
     assert (fix.author, fix.draft, "**Proven:**" in fix.body) == (BOT, False, True)
     assert forge.read_file(path, fix.branch, "maths.py") == CLEAN
     images = [pod.manifest["spec"]["containers"][-1]["image"] for pod in deployed.pods("sandbox")[earlier:]]
     assert images == [container or REGREEN] * 3
-
-
-def test_the_ingress_leads_to_every_page_and_not_to_the_metrics(deployed):
-    [ingress] = [each for each in deployed.resources if each["kind"] == "Ingress"]
-
-    def backend(path):
-        for each in ingress["spec"]["rules"][0]["http"]["paths"]:
-            if path == each["path"] or (each["pathType"] == "Prefix" and f"{path}/".startswith(f"{each['path'].rstrip('/')}/")):
-                return each["backend"]["service"]["name"]
-        return None
-
-    assert [backend(path) for path in ("/metrics", "/healthz", "/readyz", "/sandbox/ticket")] == [None] * 4
-    assert (backend("/webhooks/github"), backend("/")) == ("collector", "console")

@@ -39,7 +39,9 @@ def test_honest_changes_are_taken(wires):
     }
 
 
-@pytest.mark.parametrize("path", ["", ".", "/a", "../a", "a/../../b", "a//b", "a/", ".git/config", "a/.GIT", "a\0", "\udcff"])
+@pytest.mark.parametrize(
+    "path", ["", ".", "/a", "../a", "a/../../b", "a//b", "a/", ".git/config", "a/.GIT", "a\0", "\udcff"]
+)
 @pytest.mark.parametrize("is_deleted", [False, True])
 def test_a_path_outside_the_tree_is_refused(wires, path, is_deleted):
     report(wires[0], {} if is_deleted else {path: b""}, deleted=[path] * is_deleted)

@@ -16,6 +16,7 @@ spec:
           - {path: /sign-in, pathType: Prefix, backend: *console}
           - {path: /sign-out, pathType: Prefix, backend: *console}
           - {path: /static, pathType: Prefix, backend: *console}
+          # ingress-nginx takes a dot in no other type of path.
           - {path: /console.js, pathType: ImplementationSpecific, backend: *console}
           - {path: /incidents, pathType: Prefix, backend: *console}
           - {path: /queue, pathType: Prefix, backend: *console}

@@ -17,7 +17,7 @@ from functools import cache
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from socketserver import TCPServer
+from socketserver import BaseRequestHandler, TCPServer
 
 import httpx
 
@@ -96,7 +96,7 @@ class Proxy(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, host: str, port: int, handler: "type[ProxyHandler]") -> None:
+    def __init__(self, host: str, port: int, handler: type[BaseRequestHandler]) -> None:
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         super().__init__((host, port), handler)
         self.gateways: dict[bytes, Gateway] = {}

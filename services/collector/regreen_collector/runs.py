@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from regreen_collector.enrolment import enrolled_at
 from regreen_checks.images import Images
+from regreen_collector.enrolment import enrolled_at
 from regreen_collector.gathering import Gathering
 from regreen_collector.greens import Greens
 from regreen_collector.intake import NOT_ALLOWED

@@ -24,7 +24,7 @@ spec:
           args: [postgres, -c, max_connections=300]
           env:
             - {name: PGDATA, value: /var/lib/postgresql/pgdata}
-            - {name: POSTGRES_INITDB_ARGS, value: --auth-host=scram-sha-256}
+            - {name: POSTGRES_INITDB_ARGS, value: --auth-host=scram-sha-256 --encoding=UTF8}
             - name: POSTGRES_PASSWORD
               valueFrom: {secretKeyRef: {name: regreen-servers, key: POSTGRES_PASSWORD}}
             - name: DATABASE_PASSWORD

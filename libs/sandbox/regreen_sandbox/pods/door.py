@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 from queue import SimpleQueue
-from socketserver import BaseRequestHandler, TCPServer
+from socketserver import BaseRequestHandler
 from typing import Any
 
 from regreen_sandbox.gateway import Proxy, ProxyHandler, fingerprint, serving
@@ -32,10 +32,7 @@ class Door(Proxy):
     @contextmanager
     def open(self) -> Iterator[None]:
         """The next port answers too. A pod that gets through to it shows that nothing limits its traffic."""
-        bait = TCPServer((self.host, self.forbidden_port), BaseRequestHandler, bind_and_activate=False)
-        bait.socket.close()
-        bait.socket = socket.create_server((self.host, self.forbidden_port), family=self.address_family)
-        with serving(self), serving(bait):
+        with serving(self), serving(Proxy(self.host, self.forbidden_port, BaseRequestHandler)):
             yield
 
     @contextmanager
