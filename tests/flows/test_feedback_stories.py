@@ -120,8 +120,10 @@ def test_later_requests_add_to_the_open_pull_request_and_a_closed_one_is_not_ope
     shop.do("comment", number, "/regreen fix")
 
     shop.model.says(rework(DOCSTRING), when=TO_REWORK)
+    shop.do("push", "feature", {"later.txt": "Pushed since"})
     shop.do("comment", number, "/regreen fix give double a docstring")
     [fix] = shop.fixes
+    assert "Pushed since" in shop.asked(TO_REWORK)[1]
     assert (shop.read(fix.branch, "half.py"), "Twice as much" in shop.read(fix.branch)) == (RENAME[2], True)
 
     shop.close(fix.number)

@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from tests.flows.changes import FOR_A_FIX, FOR_A_TEST, FORGES, REPORT, Shop, a_test, installed, mend, move, new_test
+from tests.forges.gitea.server import PASSWORD
 from tests.forges.records import PERSON, STRANGER
 from tests.samples import CLEAN, LINT
 from tests.stories.installation import wait_for
@@ -84,7 +85,19 @@ def test_the_place_is_a_link_to_the_line(regreen):
     assert url.endswith(f"/blob/{shop.forge.head(shop.path)}/maths.py#L1")
     assert "declares no test command" in shop.skips
     if shop.forge.host == "gitea":
-        assert "/src/commit/" in httpx.get(url, trust_env=False).headers["location"]
+        with httpx.Client(trust_env=False) as browser:
+            browser.post(f"{shop.forge.url}/user/login", data={"user_name": PERSON, "password": PASSWORD})
+            page = browser.get(url, follow_redirects=True)
+        assert (page.status_code, "/src/commit/" in page.url.path) == (200, True)
+
+
+@once
+def test_with_triage_on_it_is_triage_that_calls_an_outsiders_issue_a_bug(regreen):
+    shop = Shop(regreen, name="triaged")
+
+    said = shop.said(shop.report(by=STRANGER), issue=True)
+
+    assert ("`maths.py:1`" in said, shop.model.calls, shop.errand("issues").state) == (True, [], "noted")
 
 
 @once

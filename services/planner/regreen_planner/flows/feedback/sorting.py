@@ -11,6 +11,7 @@ from regreen_planner.flows.feedback import cues
 from regreen_planner.flows.feedback.record import Weight
 
 MAX_CHARACTERS = 6000
+MAX_CLAUSE = 400
 
 _LABEL = re.compile(r"[\s*_\[]*(praise|note|fyi|thought|question|suggestion|todo|issue)\b[^:\n]{0,24}:")
 _BY_LABEL = {
@@ -68,7 +69,7 @@ def weigh(remark: Remark) -> Weight:
 
 def _clauses(text: str) -> list[str]:
     """Less the words that say that nothing is wrong."""
-    return [cues.ALL_IS_WELL.sub("", clause.strip()).strip() for clause in _CLAUSES.split(text)]
+    return [cues.ALL_IS_WELL.sub("", clause.strip()[:MAX_CLAUSE]).strip() for clause in _CLAUSES.split(text)]
 
 
 def _of_text(text: str) -> Weight:

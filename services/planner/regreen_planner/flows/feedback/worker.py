@@ -120,6 +120,9 @@ class FeedbackWorker(Worker):
             return "code from a fork is not run"
         ours = errand.pull if job.asked and errand.pull and errand.pull.state is PullState.OPEN else pull
         errand.base = self.head_of(ours.branch)
+        if ours is not pull:
+            # Their branch may have moved on, and the remarks are about what it holds now.
+            errand.base = errand.base.model_copy(update={"merged_with": self.head_of(pull.branch).commit})
         owner = self._owner(ours)
         if owner and owner.commit != errand.base.commit and owner.busy and ours is pull:
             raise Later("a push of ours may not be on record yet", seconds=PATIENCE_SECONDS)
