@@ -59,7 +59,12 @@ def installed(system, folder, with_model=True):
     trusting = {"match": "*/trusting-*", "feedback": policy["feedback"] | {"bots": STRANGER}}
     triaged = {"match": "*/triaged-*", "flows": "triage, issues"}
     with SYSTEMS[system]() as forge, ScriptedModel() as model:
-        settings = {"policy": policy, "policies": [*SETTINGS["policies"], brief, trusting, triaged], "knowledge": {"embeddings": False}, "console": CONSOLE}
+        settings = {
+            "policy": policy,
+            "policies": [*SETTINGS["policies"], brief, trusting, triaged],
+            "knowledge": {"embeddings": False},
+            "console": CONSOLE,
+        }
         settings |= {"models": {"editor": model.model()}} if with_model else {}
         with Installation(forge, folder, **settings) as regreen:
             regreen.model = model

@@ -92,6 +92,16 @@ def test_the_place_is_a_link_to_the_line(regreen):
 
 
 @once
+def test_the_fix_has_a_signed_proof(regreen, tmp_path):
+    shop = Shop(regreen)
+    shop.report()
+
+    (tmp_path / "proof.json").write_text(regreen.command("proof", shop.errand("issues").id).stdout)
+
+    assert "the fix is proven" in regreen.command("verify", tmp_path / "proof.json").stdout
+
+
+@once
 def test_with_triage_on_it_is_triage_that_calls_an_outsiders_issue_a_bug(regreen):
     shop = Shop(regreen, name="triaged")
 

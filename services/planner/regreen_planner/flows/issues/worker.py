@@ -2,24 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from posixpath import basename, commonpath, splitext
 
-from regreen_checks.text_edits import BadEdit, edited
 from regreen_events.checks import Check, CheckRun
 from regreen_events.forge import BRANCH_PREFIX
 from regreen_events.incidents import State
 from regreen_events.plans import Prove, Push, Result, RunCheck
 from regreen_events.threads import Issue
-from regreen_guards.roles import TEST_FILE
 from regreen_logs.diagnosis import Category
 from regreen_planner.advancing import RUNS_OF_A_TEST
 from regreen_planner.editing.comparing import compare, told, worse
 from regreen_planner.editing.conversing import Task, steps_for
-from regreen_planner.editing.desk import Desk
-from regreen_planner.editing.prompts import Edits
 from regreen_planner.editing.worker import NO_MODEL, Worker, occasion, refusal_of
 from regreen_planner.flows.commands.parsing import commands_in
-from regreen_planner.flows.issues import prompts, words
+from regreen_planner.flows.issues import briefing, prompts, words
 from regreen_planner.flows.issues.locating import locate
 from regreen_planner.flows.issues.premise import new_test_names, why_it_shows_nothing
 from regreen_planner.flows.issues.record import Doubt, IssueErrand, IssueJob, Mend, NewTest, Stage
@@ -116,14 +111,19 @@ class IssueWorker(Worker):
         job, desk = self.job, self.desk()
         commands = "\n".join(f"{check.command}  # in {check.directory}" for check in self._green_tests)
         move: NewTest | Doubt | None = job.test
-        if not (move and _applies(move, desk)):
+        if not (move and briefing.applies(move, desk)):
             job.mend = None
             windows = [
                 *desk.windows(self._places, 3),
-                *desk.windows([(path, 0) for path in self._nearby_tests(desk)], 2),
+                *desk.windows([(path, 0) for path in briefing.nearby_tests(desk, self._places)], 2),
             ]
-            parts = [*windows, self._layout(desk), f"The tests are run by:\n{block(commands)}", *self._told]
-            move = self.ask(Task(prompts.TEST, "\n\n".join(parts), desk, _only_tests))
+            parts = [
+                *windows,
+                briefing.layout(desk, bool(self._places)),
+                f"The tests are run by:\n{block(commands)}",
+                *self._told,
+            ]
+            move = self.ask(Task(prompts.TEST, "\n\n".join(parts), desk, briefing.only_tests))
         if isinstance(move, Doubt):
             self._wait(words.DOUBTS[move.doubt], words.doubt(move))
             return
@@ -156,7 +156,7 @@ class IssueWorker(Worker):
         if refusal := refusal_of(result):
             return refusal, None
         if failed:
-            names = new_test_names(self.desk().files, self.desk(result.patch).files, _paths(test))
+            names = new_test_names(self.desk().files, self.desk(result.patch).files, briefing.paths(test))
             if why := why_it_shows_nothing(failed, self.logs.causes(failed), names, self._all_that_is_reported):
                 return why, failed
         elif all(
@@ -174,14 +174,14 @@ class IssueWorker(Worker):
     def _ask_for_fix(self, failed: CheckRun) -> None:
         job, desk = self.job, self.desk(self.job.test_patch)
         move: Mend | Doubt | None = job.mend
-        if not (move and _applies(move, desk)):
+        if not (move and briefing.applies(move, desk)):
             test = block(self.store.blob(job.test_patch).decode(errors="replace")[:6000]) if job.test_patch else ""
             suspects = [path for path, _ in self._places[:2]]
             windows = [*desk.windows(self._places, 2), *desk.first_look(list(self.logs.causes(failed)), suspects)]
             firsts = {window.partition("\n")[0]: window for window in windows}
             failure = f"`{failed.check.command}` now fails with:\n{block(self.logs.evidence(failed))}"
             parts = [*firsts.values(), f"The new test:\n{test}", failure, *self._told]
-            move = self.ask(Task(prompts.FIX, "\n\n".join(parts), desk, _no_tests))
+            move = self.ask(Task(prompts.FIX, "\n\n".join(parts), desk, briefing.no_tests))
         if isinstance(move, Doubt):
             self._wait(f"it reproduces, but {words.DOUBTS[move.doubt]}", words.doubt(move), self._shown(job.test_patch))
             return
@@ -196,7 +196,7 @@ class IssueWorker(Worker):
         others = compare(self.logs, job.before, result.runs)
         spoilt = worse([*others, *compare(self.logs, job.before, [proof.after])])
         changed = list(dict.fromkeys(path for edit in result.edits for path in edit.paths))
-        touches_test = "it changes the new test" if set(changed) & set(_paths(job.test)) else None
+        touches_test = "it changes the new test" if set(changed) & set(briefing.paths(job.test)) else None
         if why := refusal_of(result) or touches_test or proof.doubt or (spoilt and spoilt.complaint):
             job.mend = None
             if proof.before.passed:
@@ -236,7 +236,7 @@ class IssueWorker(Worker):
         errand.run(
             job,
             push,
-            words.description(errand, mend, proof, _paths(job.test), changed, output, checked),
+            words.description(errand, mend, proof, briefing.paths(job.test), changed, output, checked),
             patch=result.patch,
         )
 
@@ -281,52 +281,9 @@ class IssueWorker(Worker):
     def _places(self) -> list[tuple[str, int]]:
         return [(place.path, place.line) for place in self.errand.places]
 
-    def _nearby_tests(self, desk: Desk) -> list[str]:
-        """Those named after the files concerned, and then the nearest, as a sample of the style."""
-        own = [path for path, _ in self._places]
-        stems = [splitext(basename(path))[0] for path in own]
-
-        def nearness(path: str) -> tuple[bool, bool, int]:
-            shared = max((len(commonpath([path, other])) for other in own), default=0)
-            return any(stem in basename(path) for stem in stems), bool(TEST_FILE.search(basename(path))), shared
-
-        return sorted(
-            (path for path in desk.files.paths() if TEST_FILE.search(path) and path not in own),
-            key=nearness,
-            reverse=True,
-        )
-
-    def _layout(self, desk: Desk) -> str:
-        """With no place to start from, the model needs names to ask for."""
-        paths = sorted(desk.files.paths(), key=lambda path: (path.startswith("."), path.count("/")))
-        return "Some of the files:\n" + block("\n".join(paths[: 30 if self.errand.places else 150]))
-
 
 def stop(errand: IssueErrand, reason: str) -> None:
     errand.end_job(State.CANCELLED, reason)
     errand.vouched_for = True
     if errand.said and not errand.pull:
         errand.say(words.comment(errand, f"Regreen has stopped work on this: {reason}."))
-
-
-def _paths(move: Edits | None) -> list[str]:
-    return list(dict.fromkeys(edit.path for edit in move.edits)) if move else []
-
-
-def _applies(move: Edits | Doubt, desk: Desk) -> bool:
-    try:
-        return isinstance(move, Edits) and bool(edited(desk.files, move.edits))
-    except BadEdit:
-        return False
-
-
-def _only_tests(move: NewTest | Doubt) -> None:
-    for path in _paths(move) if isinstance(move, Edits) else ():
-        if not TEST_FILE.search(path):
-            raise BadEdit(f"{path} is no test file, and nothing else may change before the bug is shown")
-
-
-def _no_tests(move: Mend | Doubt) -> None:
-    for path in _paths(move) if isinstance(move, Edits) else ():
-        if TEST_FILE.search(path):
-            raise BadEdit(f"the fix may not change a test, as it does in {path}")
