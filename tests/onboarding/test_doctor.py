@@ -38,6 +38,15 @@ def test_a_token_that_only_reads(forge, newcomer):
     assert "warning permissions" not in fixing
 
 
+@pytest.mark.parametrize("forge", ["github", "gitlab"], indirect=True)
+def test_a_token_that_writes_is_found_out_with_nothing_written(forge, newcomer):
+    Administration(forge)
+    newcomer.configure(forge, path := new_repository(forge), policy={"mode": "fix"})
+
+    assert troubles(newcomer) == ""
+    assert (forge.branches(path), forge.issues(path), forge.pull_requests(path)) == (["main"], [], [])
+
+
 def test_each_scope_of_a_real_token_is_told_apart(gitea, newcomer):
     path = new_repository(gitea, {".regreen.yml": "revert: false\n"})
     no_issues = Account(gitea.url, BOT).new_token("no-issues", ["write:repository", "read:user"])

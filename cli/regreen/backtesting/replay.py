@@ -29,9 +29,11 @@ from regreen_events.process_bus import ProcessBus
 from regreen_llm.budget import spent_in_a_day
 from regreen_logs.diagnosis import Diagnosis
 from regreen_operator import handlers as operator
+from regreen_operator.stops import Held
 from regreen_planner import handlers as planner
 from regreen_planner import records
 from regreen_providers.forges import Forges
+from regreen_providers.writing import Writers
 from regreen_repo.git import GitError
 from regreen_repo.mirror import MissingCommit
 from regreen_store.dispatch import Dispatcher, Handlers, Retries, Turn
@@ -42,6 +44,13 @@ from regreen_store.store import Store
 from regreen_store.tables import AllowedRow, IncidentRow, OutboxRow, SkipRow
 
 _LONG_AGO = timedelta(days=1)
+
+
+class _NoWriters(dict[str, Writers]):
+    """The operator's step ends where it first reaches for one."""
+
+    def __missing__(self, name: str) -> Writers:
+        raise Held("a backtest writes nothing")
 
 
 @dataclass
@@ -66,7 +75,7 @@ class _Brink:
         self.inner[RunEnded](event, turn)
 
     def _plan_made(self, event: PlanMade, turn: Turn) -> None:
-        """The operator has checks of its own before a push or a re-run, so those go on as far as its brake."""
+        """The operator has checks of its own before a push or a re-run, so those go on until it would write."""
         if isinstance(event.plan.steps[0], plans.Mending | plans.Prove | plans.Push | plans.Rerun):
             self.inner[PlanMade](event, turn)
         else:
@@ -113,14 +122,13 @@ class Replayer:
             return replace(_outcome(store, run, brink), seconds=time.monotonic() - began, spent=spent)
 
     def _handlers(self, forges: Forges, store: Store, folder: Path) -> Handlers:
-        braked = replace(forges, settings=forges.settings.model_copy(update={"writes_per_hour": 0}))
         witness, locks = Witness(store, self.runner), LocalLocks(store, folder)
         return {
             **collector.handlers(forges, store),
             **diagnoser.handlers(forges, store),
             **planner.handlers(forges, store),
-            # It has no writer, and signs with a key that nobody trusts.
-            **operator.handlers(braked, {}, witness, locks, Ed25519PrivateKey.generate()),
+            # It signs with a key that nobody trusts.
+            **operator.handlers(forges, _NoWriters(), witness, locks, Ed25519PrivateKey.generate()),
         }
 
 

@@ -11,7 +11,9 @@ from regreen.doctoring.findings import Check, Finding, Status
 from regreen.errors import UsageError
 from regreen.sandboxing import build_runner
 from regreen.wiring import Installation
+from regreen_config.models import Model
 from regreen_config.policy import Mode
+from regreen_config.settings import Settings
 from regreen_llm.calls import Failed, Message, Payer, Problem
 from regreen_llm.client import ModelClient
 
@@ -42,12 +44,16 @@ def check_sandbox(installation: Installation) -> Iterator[Finding]:
         yield SANDBOX.ok(f"bubblewrap works, and PATH has {found}")
 
 
+def chat_models(settings: Settings) -> dict[str, Model]:
+    """By their place in the settings."""
+    voters = {f"models.voters.{name}": model for name, model in settings.models.voters.items()}
+    others = {f"models.{name}": one for name, one in settings.models} | {"triage.model": settings.triage.model}
+    return voters | {place: one for place, one in others.items() if isinstance(one, Model)}
+
+
 def check_models(installation: Installation) -> Iterator[Finding]:
     settings = installation.settings
-    models = {f"voters.{name}": model for name, model in settings.models.voters.items()} | {
-        "editor": settings.models.editor
-    }
-    if not any(models.values()):
+    if not (models := chat_models(settings)):
         yield Check("models").ok("none is set, so only rules and fixers are used")
         return
     try:
@@ -58,11 +64,10 @@ def check_models(installation: Installation) -> Iterator[Finding]:
     with closing(store):
         client = ModelClient(store, settings.models.model_copy(update={"retries": 0}), settings.network)
         for place, model in models.items():
-            if model:
-                check, question = Check("models", f"{place} ({model.name})"), Message("user", "Say that you are ready.")
-                payer = Payer(f"doctor:{uuid.uuid4().hex[:8]}", "doctor:", "doctor", "doctor")
-                answer = client.ask(model, [question], _Ready, payer, prompt="doctor/1")
-                if isinstance(answer, Failed):
-                    yield check.failed(answer.reason, _ADVICE.get(answer.problem, "Check its name and api_key."))
-                else:
-                    yield check.ok(f"it answers, for {answer.spent.tokens} tokens and ${answer.spent.dollars:.4f}")
+            check, question = Check("models", f"{place} ({model.name})"), Message("user", "Say that you are ready.")
+            payer = Payer(f"doctor:{uuid.uuid4().hex[:8]}", "doctor:", "doctor", "doctor")
+            answer = client.ask(model, [question], _Ready, payer, prompt="doctor/1")
+            if isinstance(answer, Failed):
+                yield check.failed(answer.reason, _ADVICE.get(answer.problem, "Check its name and api_key."))
+            else:
+                yield check.ok(f"it answers, for {answer.spent.tokens} tokens and ${answer.spent.dollars:.4f}")

@@ -29,7 +29,7 @@ class Threads(Handlers):
     @route("POST", "/pulls")
     def open_pull(self, request, **where):
         project, asked = self.project(request, subject="pull_requests", **where), request.json
-        head, base, branches = asked["head"], asked["base"], project.git.refs("refs/heads/")
+        head, base, branches = asked.get("head"), asked.get("base"), project.git.refs("refs/heads/")
         if head not in branches or base not in branches:
             raise _invalid("The head or the base is invalid")
         if any((p.state, p.branch, p.base, p.fork) == ("open", head, base, None) for p in project.pulls):
@@ -70,6 +70,8 @@ class Threads(Handlers):
     @route("POST", "/issues")
     def open_issue(self, request, **where):
         project = self.project(request, subject="issues", **where)
+        if not request.json.get("title"):
+            raise _invalid("The title is missing")
         issue = self.double.add_issue(project, author=self._login(request), **_text(request))
         return Reply(201, self.documents.issue(project, issue))
 

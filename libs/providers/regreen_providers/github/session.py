@@ -111,20 +111,20 @@ class AppSession(GitHubSession):
             return known.token.get_secret_value()
 
     def find_account(self) -> str:
-        return f"{self._as_app().at('app').get(App).slug}[bot]"
+        return f"{self.as_app().at('app').get(App).slug}[bot]"
 
     def repositories(self) -> Iterator[str]:
-        app = self._as_app()
+        app = self.as_app()
         for installation in list(self.items(app.at("app", "installations"), Installation)):
             if installation.suspended_at:
                 continue
-            token = _mint(self._as_app(), installation, {"permissions": {"metadata": "read"}}).token
+            token = _mint(self.as_app(), installation, {"permissions": {"metadata": "read"}}).token
             listing = self._with(token.get_secret_value()).at("installation", "repositories")
             for page in listing.pages(InstalledOn, self.full_page):
                 yield from (repository.full_name for repository in page.repositories if not repository.archived)
 
     def _new_token(self, path: str) -> InstallationToken:
-        app, (owner, name) = self._as_app(), owner_and_name(path)
+        app, (owner, name) = self.as_app(), owner_and_name(path)
         try:
             installation = app.at("repos", owner, name, "installation").get(Installation)
         except NotFound:
@@ -138,7 +138,7 @@ class AppSession(GitHubSession):
         }
         return _mint(app, installation, {"repositories": [name], "permissions": {"metadata": "read", **permissions}})
 
-    def _as_app(self) -> Api:
+    def as_app(self) -> Api:
         if self._key is None and self._key_file is None:
             raise Refused("A GitHub app_id needs a private_key_file or a private_key")
         now = datetime.now(UTC)

@@ -62,7 +62,7 @@ class AppSetup(GitHubSetup):
     _session: AppSession
 
     def rights(self, path: str) -> Iterator[Right]:
-        installation = self._session._as_app().at("repos", *owner_and_name(path), "installation").get(Installation)
+        installation = self._session.as_app().at("repos", *owner_and_name(path), "installation").get(Installation)
         for subject, to in _WRITES.items():
             yield Right(
                 to,
@@ -72,13 +72,13 @@ class AppSetup(GitHubSetup):
             )
 
     def hooks(self, place: str, group: bool) -> list[Hook]:
-        app = self._session._as_app().at("app")
+        app = self._session.as_app().at("app")
         url = app.at("hook", "config").get(_AppHook).url
         return [Hook(0, url, True, self._lacking(app.get(_App).events))] if url else []
 
     def put_hook(self, place: str, group: bool, url: str, secret: str, instead_of: Hook | None) -> None:
         config = {"url": url, "content_type": "json", "secret": secret}
-        self._session._as_app().at("app", "hook", "config").send("PATCH", config)
+        self._session.as_app().at("app", "hook", "config").send("PATCH", config)
 
 
 def app_manifest(name: str, web_url: str, hook_url: str | None) -> dict[str, object]:
