@@ -19,6 +19,14 @@ class Forge(StrEnum):
     GITEA = "gitea"
 
 
+class Part(StrEnum):
+    CONFIG = "config"
+    SERVERS = "servers"
+    FORGES = "forges"
+    SANDBOX = "sandbox"
+    MODELS = "models"
+
+
 class ConfigFile(StrEnum):
     SETTINGS = "settings"
     POLICY = "policy"
@@ -46,11 +54,16 @@ def init(
     raise typer.Exit(initialise(Wishes(source, url, whole, forge, api_url, jenkins, github_app, app_code)))
 
 
-def doctor(glob: RepoGlob = "*", url: PublicUrl = None, as_json: AsJson = False) -> None:
+def doctor(
+    glob: RepoGlob = "*",
+    url: PublicUrl = None,
+    only: Annotated[list[Part] | None, typer.Option(help="Check just this part. It may be repeated.")] = None,
+    as_json: AsJson = False,
+) -> None:
     """Check the set-up, and say how to mend what is wrong."""
     from regreen.doctoring.command import examine
 
-    raise typer.Exit(examine(glob, url, as_json))
+    raise typer.Exit(examine(glob, url, only or list(Part), as_json))
 
 
 def backtest(

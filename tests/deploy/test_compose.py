@@ -100,9 +100,9 @@ def test_the_services_complete_a_fix(running, forge, shop):
 def test_each_server_demands_its_credential(running):
     def servers(process):
         findings = json_lines(subprocess.run(**process, capture_output=True, text=True))
-        return [one["status"] for one in findings if one["check"] == "servers"]
+        return [one["status"] for one in findings]
 
-    doctor = running.regreen("operator", "doctor", "--json")
+    doctor = running.regreen("operator", "doctor", "--only", "servers", "--json")
     bare = {name: re.sub(r"//[^/@]*@", "//", value) for name, value in doctor["env"].items()}
 
     assert servers(doctor) == ["ok"] * len(SERVERS)

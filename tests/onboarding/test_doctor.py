@@ -101,8 +101,8 @@ def test_each_model_is_asked(newcomer):
         models = {"voters": {"main": server.model()}, "editor": server.model("locked")}
         newcomer.file.write_text(str({"models": models}))
 
-        _, findings = newcomer.lines("doctor")
+        _, findings = newcomer.lines("doctor", "--only", "models")
 
-    voter, editor = (one for one in findings if one["check"] == "models")
+    voter, editor = findings
     assert (voter["status"], editor["status"]) == ("ok", "failed")
     assert ("120 tokens" in voter["detail"], "api_key" in editor["mend"]) == (True, True)

@@ -149,6 +149,7 @@ def test_a_github_app(forge, shop, newcomer):
     assert f"/organizations/{OWNER}/settings/apps/new" in page
     assert (made.returncode, spent.returncode, "works once" in spent.stderr) == (0, 2, True)
     assert load_settings(newcomer.file, ["collector"]).secrets() == (administration.app["secret"],)
+    assert "remove its app_id first" in newcomer.init(forge, shop).stderr
     administration.app["url"] = None
     _, findings = newcomer.lines("doctor")
     assert "acts as regreen[bot]" in str(findings)

@@ -6,7 +6,7 @@ from typing import Any, cast
 from regreen_config.policy import Mode, Policy
 from regreen_events.forge import PullRequest, PullState, Repo, Revision, Run, RunRef
 from regreen_providers.forges import Forges
-from regreen_providers.reading import CI, Branch, CodeHost
+from regreen_providers.reading import CI, Branch, CodeHost, ExpandingCI
 
 
 def _reopened(pull: PullRequest, run: Run) -> PullRequest:
@@ -39,6 +39,10 @@ class _PastCI:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.today, name)
+
+    def merged_definition(self, run: Run) -> str | None:
+        """Spelt out, since a check for a protocol does not see through `__getattr__`."""
+        return self.today.merged_definition(run) if isinstance(self.today, ExpandingCI) else None
 
     def run(self, ref: RunRef) -> Run:
         pull = self.ended.pull_request

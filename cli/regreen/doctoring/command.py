@@ -3,7 +3,7 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -24,10 +24,10 @@ from regreen_logs.terminal import without_controls
 from regreen_providers.systems import instances
 
 
-def examine(glob: str, url: str | None, as_json: bool) -> int:
+def examine(glob: str, url: str | None, parts: Collection[str], as_json: bool) -> int:
     logging.disable()
     counts = Counter[Status]()
-    for finding in _findings(glob, url and public_address(url)):
+    for finding in _findings(glob, url and public_address(url), parts):
         counts[finding.status] += 1
         text = f"{finding.status:<8} {finding.check:<12} {finding.detail}"
         text += f"\n{'':<21} {finding.mend}" if finding.mend else ""
@@ -37,7 +37,7 @@ def examine(glob: str, url: str | None, as_json: bool) -> int:
     return int(counts[Status.FAILED] > 0)
 
 
-def _findings(glob: str, url: str | None) -> Iterator[Finding]:
+def _findings(glob: str, url: str | None, parts: Collection[str]) -> Iterator[Finding]:
     try:
         installation, reading = Installation.find(Path()), Installation.find(Path(), [Service.COLLECTOR])
         list(instances(installation.settings))
@@ -47,13 +47,13 @@ def _findings(glob: str, url: str | None) -> Iterator[Finding]:
     checks: dict[str, Callable[[Installation], Iterator[Finding]]] = {
         "config": check_config,
         "servers": check_servers,
-        "permissions": partial(check_access, reading=reading, glob=glob, url=url),
+        "forges": partial(check_access, reading=reading, glob=glob, url=url),
         "sandbox": check_sandbox,
         "models": check_models,
     }
     secrets = (*installation.settings.secrets(), *reading.settings.secrets())
-    for name, check in checks.items():
-        for finding in _to_the_end(name, check(installation)):
+    for name in (name for name in checks if name in parts):
+        for finding in _to_the_end(name, checks[name](installation)):
             yield replace(finding, detail=redact(finding.detail, secrets))
 
 

@@ -125,6 +125,8 @@ class _Beginning:
         token = token_from("REGREEN_INIT_TOKEN", None if os.environ.get(variable) else question) or token_from(variable)
         if not (token or is_known):
             raise UsageError(f"set REGREEN_INIT_TOKEN to a {NAMES[system]} token ({_SCOPES[system]})")
+        if token and getattr(self.connection, "app_id", None):
+            raise UsageError(f"{self.name} acts as an App, so a token would not be used: remove its app_id first")
         self.connection = _with_token(self.connection, token)
         self._accepted(system, self.connection, "The token")
         if token:

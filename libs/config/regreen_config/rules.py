@@ -82,4 +82,4 @@ def rules_in(policy_file: bytes, name: str) -> tuple[Rule, ...]:
     try:
         return _RulesOnly.model_validate(parse_document(policy_file, name)).rules
     except ValidationError as error:
-        raise explain(error, name) from None
+        raise explain(error, name, _RulesOnly) from None
