@@ -1,5 +1,6 @@
 """Build the named services and what they stand on. A process imports and connects only what it serves."""
 
+from regreen_store.engine import end_idle_transactions
 from collections.abc import Collection
 
 from regreen.reading import connect_forges
@@ -17,6 +18,7 @@ from regreen_store.outbox import SqlOutbox
 def build_node(installation: Installation, services: Collection[Service]) -> tuple[Node, Bus, Dispatcher]:
     settings = installation.settings
     node = Node(installation, installation.open_store(), connect_forges(installation))
+    end_idle_transactions(node.store.engine, settings.lease_seconds)
     handlers = {kind: handler for service in services for kind, handler in _BUILDERS[service](node).items()}
     if not node.forges.providers:
         node.warnings.append("no forge is configured: set a token, such as REGREEN_GITHUB__TOKEN")

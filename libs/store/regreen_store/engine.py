@@ -39,6 +39,17 @@ def connect(url: str) -> Engine:
     return engine
 
 
+def end_idle_transactions(engine: Engine, seconds: float) -> None:
+    """A process that froze or was cut off would hold its rows' locks, and so its repository, for as long."""
+    if engine.dialect.name == "postgresql":
+        engine.dispose()
+
+        @event.listens_for(engine, "connect")
+        def set_limit(connection: Any, _record: object) -> None:
+            connection.execute(f"SET idle_in_transaction_session_timeout = {int(seconds * 1000)}")
+            connection.commit()
+
+
 def statement_by_statement(engine: Engine) -> Engine:
     """On PostgreSQL each statement sees its own snapshot anyway, so a transaction would only add two round trips."""
     return engine if engine.dialect.name == "sqlite" else engine.execution_options(isolation_level="AUTOCOMMIT")
