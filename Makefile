@@ -5,7 +5,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 COMPILE := $(BIN)/python -m compileall -q cli libs services
 LOCK := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
-.PHONY: install demo demo-mesh lint test check-deploy check-image bench bench-repairs lock
+.PHONY: install demo demo-mesh lint test check-deploy check-image faults bench bench-repairs lock
 
 install: .venv/install.done
 
@@ -32,10 +32,18 @@ check-deploy: .venv/dev.done
 check-image: .venv/dev.done
 	$(BIN)/pytest tests/deploy/check_image.py --timeout 3600
 
+faults: .venv/dev.done
+	$(COMPILE)
+	$(BIN)/python -m tests.faults.storm one
+	$(BIN)/python -m tests.faults.storm mesh
+
 bench: .venv/dev.done
 	$(COMPILE)
 	$(BIN)/python -m bench.commands
 	$(BIN)/python -m bench.mesh
+	$(BIN)/python -m bench.intake
+	$(BIN)/python -m bench.burst
+	$(BIN)/python -m bench.console
 	$(if $(CORPUS),$(BIN)/python -m bench.diagnose $(CORPUS),@echo "Give CORPUS=FOLDER to measure diagnosis and search too.")
 	$(if $(CORPUS),$(BIN)/python -m bench.knowledge $(CORPUS))
 

@@ -15,7 +15,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=N
 for command in (diagnose, heal, serve, proof.verify, proof.proof, proof.key):
     app.command()(command)
 for chore in (*onboarding.COMMANDS, *triage.COMMANDS, *automation.COMMANDS, *admin.COMMANDS, *deploying.COMMANDS):
-    app.command()(chore)
+    app.command(hidden=chore.__name__.startswith("sandbox_"))(chore)
 app.add_typer(kb.app, name="kb")
 
 

@@ -1,6 +1,5 @@
 """Build the named services and what they stand on. A process imports and connects only what it serves."""
 
-from regreen_store.engine import end_idle_transactions
 from collections.abc import Collection
 
 from regreen.reading import connect_forges
@@ -11,6 +10,7 @@ from regreen_events.bus import Bus
 from regreen_events.catalog import Service
 from regreen_events.process_bus import ProcessBus
 from regreen_store.dispatch import Dispatcher, Handlers, Retries
+from regreen_store.engine import end_idle_transactions
 from regreen_store.locks import LocalLocks, Locks
 from regreen_store.outbox import SqlOutbox
 
