@@ -9,6 +9,7 @@ from regreen_events.steering import Accept
 from regreen_store.tables import OutboxRow
 from tests.api.rig import CHEAT, HONEST, refusal, with_a_logic_bug
 from tests.checkouts import run_regreen
+from tests.console import scenes
 from tests.forges.records import REVIEWER, Job
 from tests.samples import NO_REVERTS
 
@@ -23,6 +24,14 @@ def test_commands_print_what_rest_answers(regreen, api, red):
     assert regreen.list("queue", red.path) == api.get("/queue", params={"repo": red.path}).json()["items"] != []
     assert regreen.list("overview", red.path) == [api.get("/overview", params={"repo": red.path}).json()]
     assert regreen.list("incidents", red.path, "--state", "merged") == []
+
+
+def test_flaky_tests_and_the_overview_are_put_in_words(regreen, api):
+    shop = scenes.flaky(regreen)
+    [test] = api.get("/flaky-tests", params={"repo": shop.path}).json()["items"]
+
+    assert test["test"] in regreen.command("flaky", shop.path).stdout
+    assert "model spend: $0.00 in 0 calls" in regreen.command("overview", shop.path).stdout
 
 
 def test_a_person_goes_from_a_report_to_a_merged_patch(regreen, project, tmp_path):
