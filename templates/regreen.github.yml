@@ -8,7 +8,7 @@ on:
   # The rest are for commands and rules. Leave out those that no rule is on.
   issue_comment:
     types: [created]
-  pull_request_target:
+  pull_request:
     types: [opened, reopened, synchronize, ready_for_review, labeled, closed]
   push:
 
@@ -21,9 +21,13 @@ permissions:
 
 jobs:
   regreen:
-    if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/regreen')
+    # A stranger's comment or a fork's pull request would run nothing, so it gets no job.
+    if: >-
+      github.event_name == 'workflow_run' || github.event_name == 'push'
+      || github.event.pull_request.head.repo.full_name == github.repository
+      || (contains(github.event.comment.body, '/regreen') && github.event.comment.author_association != 'NONE')
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      # Add no checkout: the job can write, and the event may be a fork's.
+      # Add no checkout: the job can write, and the run that it hears of may be a fork's.
       - uses: OWNER/regreen@COMMIT

@@ -17,7 +17,8 @@ from tests.samples import UNFORMATTED
 ROOT = Path(__file__).parents[2]
 STEPS = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
 GITLAB = yaml.safe_load((ROOT / "templates/regreen.gitlab-ci.yml").read_text())
-WORKFLOW = (ROOT / "templates/regreen.github.yml").read_text().replace("OWNER/regreen@COMMIT", "./regreen")
+WORKFLOW = (ROOT / "templates/regreen.github.yml").read_text()
+ACTION = "OWNER/regreen@COMMIT"
 
 
 def using_the_action(folder, workflow):
@@ -29,7 +30,7 @@ def using_the_action(folder, workflow):
 
 def test_actionlint_accepts_the_workflow_and_the_actions_own_steps(tmp_path):
     ensure("actionlint")
-    folder = using_the_action(tmp_path, WORKFLOW + "        with: {mode: fix, this-run: true}\n")
+    folder = using_the_action(tmp_path, WORKFLOW.replace(ACTION, "./regreen") + "        with: {mode: fix, this-run: true}\n")
     # It reads an action's inputs but not its steps, so those are given to it as a workflow's.
     inputs = {name: {"type": "string"} for name in ("mode", "this-run")}
     unfolded = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"a": {"runs-on": "ubuntu-24.04", "steps": STEPS}}}
@@ -68,7 +69,7 @@ def test_act_runs_the_action_as_github_actions_bot(tmp_path):
                 "issue_comment",
                 "--eventpath",
                 event,
-                "--bind",
+                f"--local-repository={ACTION}={folder}/regreen",
                 f"--secret=GITHUB_TOKEN={JOB_TOKEN}",
                 *variables,
                 *OFFLINE,

@@ -1,9 +1,14 @@
 """A repository with no server beside it, where each event is a CI job that runs `regreen ci`."""
 
+import io
 import itertools
 import json
+import logging
+import os
+from contextlib import redirect_stdout
+from unittest import mock
 
-from tests.checkouts import json_lines, run_regreen
+from regreen.main import app
 from tests.flows.automated import files_with, our_comment
 from tests.forges.github.access import Grant
 from tests.forges.records import BOT, PERSON
@@ -40,10 +45,14 @@ class Serverless:
         self.variables = others | job | {"REGREEN_HOME": str(folder / "state")} | variables
 
     def job(self, *arguments, code=0, **variables):
-        """What it prints, as `kind: text` lines."""
-        done = run_regreen("ci", "--json", *arguments, environment=self.variables | variables, cwd=self.folder)
-        assert done.returncode == code, done.stdout + done.stderr
-        return "\n".join(f"{line['kind']}: {line['text']}" for line in json_lines(done)) + done.stderr
+        """What it prints, as `kind: text` lines. It runs in this process, to save importing it for each job."""
+        printed = io.StringIO()
+        with mock.patch.dict(os.environ, self.variables | variables), redirect_stdout(printed):
+            try:
+                assert app(["ci", "--json", *arguments], standalone_mode=False) == code, printed.getvalue()
+            finally:
+                logging.disable(logging.NOTSET)
+        return "\n".join("{kind}: {text}".format_map(json.loads(line)) for line in printed.getvalue().splitlines())
 
     def event(self, name, **fields):
         """The variables of a job for the forge's latest event of this name whose payload has these fields."""

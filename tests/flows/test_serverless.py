@@ -2,12 +2,13 @@
 
 import pytest
 
+from regreen.errors import UsageError
 from tests.checkouts import run_regreen
 from tests.flows.automated import workflow_of
 from tests.flows.ci_jobs import JOB_TOKEN, PERMISSIONS, Serverless
 from tests.forges.records import STRANGER, Job
 from tests.forges.systems import SYSTEMS
-from tests.samples import CLEAN, NETWORK_ERROR, UNFORMATTED
+from tests.samples import CLEAN, NETWORK_ERROR, TOKEN, UNFORMATTED
 from tests.scripted_model import ScriptedModel
 
 everywhere = pytest.mark.parametrize("forge", ["github", "gitlab", "gitea"], indirect=True)
@@ -87,7 +88,9 @@ def test_a_command_starts_a_workflow_for_a_person_with_write_access_only(forge, 
     issue = forge.open_issue(shop.path, "Slow")
 
     forge.comment(shop.path, issue, "/regreen soak", issue=True, by=STRANGER)
-    assert "has no write access" in shop.job(**shop.event("issue_comment"))
+    printed = shop.job(**shop.event("issue_comment"))
+    assert "has no write access" in printed
+    assert "the limit on such events needs a database" in printed
     assert (shop.said(issue, issue=True), forge.dispatches(shop.path)) == ("", [])
 
     forge.comment(shop.path, issue, "/regreen soak\n/regreen explain", issue=True)
@@ -95,6 +98,18 @@ def test_a_command_starts_a_workflow_for_a_person_with_write_access_only(forge, 
     assert "`nightly.yml`: started" in shop.said(issue, issue=True)
     assert "remembers no incident" in shop.said(issue, issue=True)
     assert len(forge.dispatches(shop.path)) == 1
+
+
+@on_github
+def test_a_review_finds_a_secret_with_no_database(forge, tmp_path):
+    shop = Serverless(forge, tmp_path, REGREEN_POLICY__FLOWS="review")
+    forge.push(shop.path, "feature", {"keys.py": f'KEY = "{TOKEN}"\n'})
+    number = forge.open_pull_request(shop.path, "feature")
+
+    printed = shop.job(**shop.event("pull_request", action="opened"))
+
+    assert "keys.py" in shop.said(number)
+    assert TOKEN not in shop.said(number) + printed
 
 
 @on_github
@@ -144,9 +159,9 @@ def test_what_stands_in_its_way_is_said(forge, tmp_path):
     shop = Serverless(forge, tmp_path)
     red = shop.push({"maths.py": UNFORMATTED})
 
-    assert "no job of GitHub Actions" in shop.job(code=2, GITHUB_ACTIONS="")
-    assert "no variable GITHUB_EVENT_NAME" in shop.job(code=2, GITHUB_EVENT_NAME="")
-    assert "no token that can comment" in shop.job(code=2, **red, GITHUB_TOKEN="")
+    for missing, said in [("ACTIONS", "no job of"), ("EVENT_NAME", "no variable"), ("TOKEN", "no token that will")]:
+        with pytest.raises(UsageError, match=said):
+            shop.job(**red | {f"GITHUB_{missing}": ""})
     assert "does not use 'schedule' events" in shop.job(**red | {"GITHUB_EVENT_NAME": "schedule"})
     forge.access.grants[JOB_TOKEN].permissions = PERMISSIONS | {"issues": "read"}
     assert "failed: Regreen could not raise issue" in shop.job(code=1, **red)

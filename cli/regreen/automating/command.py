@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from regreen.automating.forgetting import NOTE, Forgetful
-from regreen.automating.jobs import Job, current_job, verdict_so_far
+from regreen.automating.jobs import ACTIONS_ACCOUNT, Job, current_job, verdict_so_far
 from regreen.automating.telling import Teller
 from regreen.draining import Drain, all_handlers
 from regreen.errors import UsageError
@@ -22,12 +22,14 @@ from regreen_checks.witness import Witness
 from regreen_collector.intake import Intake
 from regreen_collector.polling import pull_questions
 from regreen_collector.runs import RunCollector
+from regreen_config.documents import InvalidSettings
 from regreen_config.flows import Flow
 from regreen_config.models import Models
 from regreen_config.network import network_variables
 from regreen_config.settings import Settings
 from regreen_events.catalog import RunEnded
 from regreen_providers import incoming
+from regreen_providers.errors import ProviderError
 from regreen_providers.forges import Forges
 from regreen_providers.systems import connect_readers
 from regreen_providers.writers import connect_writers
@@ -99,9 +101,9 @@ def _for_the_job(settings: Settings, job: Job) -> Settings:
     filled: dict[str, object] = {} if "api_url" in connection.model_fields_set else {"api_url": job.api_url.rstrip("/")}
     if stated in ("", job.token) and not getattr(connection, "app_id", None):
         if not job.token:
-            also = "" if host == "gitlab" else ", or pass the job's own as GITHUB_TOKEN"
-            raise UsageError(f"the job has no token that can comment: set REGREEN_{host.upper()}__TOKEN{also}")
-        filled |= {"token": SecretStr(job.token), "account": connection.account or job.account}
+            also = ", or pass the job's own as GITHUB_TOKEN" if host == "github" else ""
+            raise UsageError(f"the job has no token that will do: set REGREEN_{host.upper()}__TOKEN{also}")
+        filled |= {"token": SecretStr(job.token), "account": connection.account or ACTIONS_ACCOUNT}
     policy = settings.policy_for(job.repo.key)
     if "flows" not in policy.model_fields_set:
         policy = policy.model_copy(update={"flows": USUAL_FLOWS})
@@ -122,7 +124,10 @@ def _with_no_memory(settings: Settings, home: Path) -> tuple[Settings, list[str]
 def _handlers(installation: Installation, store: Store, job: Job) -> Handlers:
     settings = installation.settings
     mirrors = Mirrors(installation.folder("mirrors"), network_variables(settings.network))
-    forges, writers = Forges(connect_readers(settings), settings, mirrors), connect_writers(settings)
+    try:
+        forges, writers = Forges(connect_readers(settings), settings, mirrors), connect_writers(settings)
+    except (InvalidSettings, ProviderError) as error:
+        raise UsageError(str(error)) from None
     runs = RunCollector(forges, store, verdict_so_far, notes=() if settings.database_url else (NOTE,))
     witness = Witness(store, build_runner(installation)[0])
     handlers = dict(all_handlers(installation, forges, writers, witness))

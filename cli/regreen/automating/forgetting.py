@@ -10,12 +10,13 @@ from datetime import timedelta
 from itertools import islice
 
 from regreen_config.flows import Flow
-from regreen_events.catalog import PlanFinished, PlanMade, RunPassed
+from regreen_events.catalog import PlanFinished, PlanMade, RunPassed, ThreadStirred
 from regreen_events.forge import PullState, Run
 from regreen_events.plans import Comment, Plan, RaiseIssue, Step
 from regreen_events.threads import Issue, Thread, ThreadKind
 from regreen_operator.authorship import Post
 from regreen_operator.comments import STATUS, mark
+from regreen_planner.flows.rules.occasions import event_of, occasion_of
 from regreen_planner.flows.rules.summaries import label_of
 from regreen_planner.markup import code, link, paragraphs
 from regreen_providers.reading import CodeHost
@@ -47,7 +48,20 @@ class Forgetful:
     _as_planned: dict[str, Plan | None] = field(default_factory=dict)
 
     def wrapped(self) -> Handlers:
-        return {**self.handlers, PlanMade: self._renamed, PlanFinished: self._named_back, RunPassed: self._passed}
+        return {
+            **self.handlers,
+            ThreadStirred: self._stirred,
+            PlanMade: self._renamed,
+            PlanFinished: self._named_back,
+            RunPassed: self._passed,
+        }
+
+    def _stirred(self, event: ThreadStirred, turn: Turn) -> None:
+        kind = event_of(event.news) if event.flow is Flow.RULES else None
+        if kind and (doubt := occasion_of(kind, event.news).doubt):
+            turn.skip("event rules", f"{doubt}, and the limit on such events needs a database")
+        else:
+            self.handlers[ThreadStirred](event, turn)
 
     def _renamed(self, event: PlanMade, turn: Turn) -> None:
         plan = event.plan

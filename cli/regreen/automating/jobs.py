@@ -12,8 +12,8 @@ from regreen_events.threads import Happening, Thread, ThreadKind
 from regreen_providers import incoming
 from regreen_providers.errors import MalformedDelivery
 
-# A job's own token may not ask whose it is.
-_ACCOUNTS = {"github": "github-actions[bot]", "gitea": "gitea-actions"}
+ACTIONS_ACCOUNT = "github-actions[bot]"
+"""Whose a job's own token is on GitHub, where it may not ask."""
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,7 @@ class Job:
     api_url: str
     notices: tuple[incoming.Notice, ...]
     token: str = ""
-    """The one that the CI gave it, if that can comment."""
-    account: str = ""
+    """The one that the CI gave it, on GitHub. GitLab's cannot comment, and Gitea's cannot list its own issues."""
 
 
 def current_job(variables: Mapping[str, str], this_run: bool) -> Job:
@@ -49,8 +48,8 @@ def _actions(variables: Mapping[str, str], this_run: bool) -> Job:
         notice: incoming.Notice = _own_run(repo, _need(variables, "GITHUB_RUN_ID"))
     else:
         notice = _event(repo, _need(variables, "GITHUB_EVENT_NAME"), Path(_need(variables, "GITHUB_EVENT_PATH")))
-    token = variables.get("GITHUB_TOKEN", "").strip()
-    return Job(repo, _need(variables, "GITHUB_API_URL"), (notice,), token, _ACCOUNTS[host])
+    token = variables.get("GITHUB_TOKEN", "").strip() if host == "github" else ""
+    return Job(repo, _need(variables, "GITHUB_API_URL"), (notice,), token)
 
 
 def _own_run(repo: Repo, run_id: str) -> incoming.RunEnded:
