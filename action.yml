@@ -20,8 +20,9 @@ runs:
       run: |
         command -v regreen && exit
         python3 -m venv "$RUNNER_TEMP/regreen"
-        "$RUNNER_TEMP/regreen/bin/pip" install --quiet --require-hashes -r "$GITHUB_ACTION_PATH/requirements/install.txt"
-        "$RUNNER_TEMP/regreen/bin/pip" install --quiet --no-deps --no-build-isolation "$GITHUB_ACTION_PATH"
+        install() { "$RUNNER_TEMP/regreen/bin/pip" install --quiet --no-deps --no-compile "$@"; }
+        install --require-hashes -r "$GITHUB_ACTION_PATH/requirements/install.txt"
+        install --no-build-isolation "$GITHUB_ACTION_PATH"
 
     # The machine is thrown away after the job. On a runner of your own, install bubblewrap yourself.
     - name: Install the sandbox

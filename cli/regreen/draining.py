@@ -11,7 +11,7 @@ from regreen.wiring import Installation
 from regreen_checks.witness import Witness
 from regreen_collector import handlers as collector
 from regreen_diagnoser import handlers as diagnoser
-from regreen_events.catalog import Event, Service
+from regreen_events.catalog import TIMERS, Event, Service
 from regreen_events.process_bus import ProcessBus
 from regreen_operator import handlers as operator
 from regreen_planner import handlers as planner
@@ -46,23 +46,26 @@ class Drain:
         self._store, self._dispatcher, self._outbox = store, Dispatcher(store, handlers, retries), SqlOutbox(store)
         self._bus = ProcessBus(self._outbox)
 
-    def __call__(self, *events: Event, patience: float = 0) -> list[OutboxRow]:
-        """Gives those that were given up on. It waits for retries and timers, for `patience` seconds in all."""
+    def __call__(self, *events: Event, patience: float = 0, timers: bool = False) -> list[OutboxRow]:
+        """Gives those that were given up on. It waits `patience` seconds in all for retries, and for timers if told to."""
         known = {letter.id for letter in self._outbox.dead_letters()}
         with self._store.transaction(Service.COLLECTOR) as transaction:
             for event in events:
                 transaction.emit(event)
         self._bus.drain(self._dispatcher.deliver)
-        while patience > 0 and self.pending(within=patience):
+        while patience > 0 and self.pending(patience, timers):
             time.sleep(_PAUSE_SECONDS)
             patience -= _PAUSE_SECONDS
             self._bus.drain(self._dispatcher.deliver)
         return [letter for letter in self._outbox.dead_letters() if letter.id not in known]
 
-    def pending(self, within: float) -> int:
+    def pending(self, within: float, timers: bool) -> int:
         """How many events fall due in this many seconds."""
-        waiting = select(func.count()).select_from(OutboxRow).filter_by(lane=self._store.lane, state="pending")
+        waiting = select(func.count()).where(
+            OutboxRow.lane == self._store.lane,
+            OutboxRow.state == "pending",
+            OutboxRow.not_before <= now() + timedelta(seconds=within),
+            OutboxRow.type.not_in(() if timers else TIMERS),
+        )
         with self._store.reading() as session:
-            return session.execute(
-                waiting.where(OutboxRow.not_before <= now() + timedelta(seconds=within))
-            ).scalar_one()
+            return session.execute(waiting).scalar_one()

@@ -30,7 +30,9 @@ def using_the_action(folder, workflow):
 
 def test_actionlint_accepts_the_workflow_and_the_actions_own_steps(tmp_path):
     ensure("actionlint")
-    folder = using_the_action(tmp_path, WORKFLOW.replace(ACTION, "./regreen") + "        with: {mode: fix, this-run: true}\n")
+    folder = using_the_action(
+        tmp_path, WORKFLOW.replace(ACTION, "./regreen") + "        with: {mode: fix, this-run: true}\n"
+    )
     # It reads an action's inputs but not its steps, so those are given to it as a workflow's.
     inputs = {name: {"type": "string"} for name in ("mode", "this-run")}
     unfolded = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"a": {"runs-on": "ubuntu-24.04", "steps": STEPS}}}

@@ -11,6 +11,8 @@ from tests.samples import CLEAN, UNFORMATTED
 from tests.stories.installation import Installation
 
 POLICY = {"mode": "fix", "merges": True, "flows": "commands"}
+TRIAGED = {"match": "*/triaged-*", "flows": "commands, triage"}
+SETTINGS = {"policy": POLICY, "policies": [TRIAGED], "knowledge": {"embeddings": False}}
 everywhere = pytest.mark.parametrize("regreen", ["github", "gitlab", "gitea"], indirect=True)
 on_github = pytest.mark.parametrize("regreen", ["github"], indirect=True)
 
@@ -18,7 +20,7 @@ on_github = pytest.mark.parametrize("regreen", ["github"], indirect=True)
 @pytest.fixture(scope="module")
 def regreen(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("commands")
-    with SYSTEMS[request.param]() as forge, Installation(forge, folder, policy=POLICY) as running:
+    with SYSTEMS[request.param]() as forge, Installation(forge, folder, **SETTINGS) as running:
         yield running
 
 
@@ -150,5 +152,18 @@ def test_what_cannot_be_done_is_said_and_what_is_no_command_is_left_alone(regree
     assert "The feedback flow is off" in shop.command(pull, "/regreen fix")
     assert "the nearest is 'approve'" in shop.command(pull, "/regreen aprove")
     assert "nothing here to stop" in shop.command(pull, "/regreen stop")
-    assert "nothing on record" in shop.command(pull, "/regreen explain")
+    assert "nothing to tell" in shop.command(pull, "/regreen explain")
     assert "Only the first 3" in shop.command(pull, "/regreen stop\n" * 50)
+
+
+@on_github
+def test_no_answer_gives_a_security_report_away(regreen):
+    shop = Shop(regreen, name="triaged")
+    issue = shop.forge.open_issue(shop.path, "Security vulnerability: remote code execution in the upload form")
+    regreen.settle()
+
+    said = shop.command(issue, "/regreen explain\n/regreen accept", issue=True)
+
+    assert "security" in shop.incidents[0].reason
+    assert "nothing to tell" in said
+    assert "security" not in said

@@ -91,7 +91,8 @@ def test_each_forges_payloads_give_the_same_events(system, plan, tmp_path):
     assert (
         fields[On.PULL_OPENED].items() >= {"title": "Greet", "branch": "feature", "base": "main", "fork": False}.items()
     )
-    assert fields[On.PULL_LABELLED]["label"] == "ready"
+    assert fields[On.PULL_LABELLED]["labels"] == ["ready"]
+    assert fields[On.PULL_LABELLED]["label"] == (None if system == "gitea" else "ready")
     assert fields[On.ISSUE_COMMENTED]["comment"] == "Still slow"
     assert fields[On.PULL_MERGED]["state"] == "merged"
     assert fields[On.PUSH]["repository"] == path

@@ -24,6 +24,7 @@ from regreen_collector.polling import pull_questions
 from regreen_collector.runs import RunCollector
 from regreen_config.documents import InvalidSettings
 from regreen_config.flows import Flow
+from regreen_config.knowledge import Knowledge
 from regreen_config.models import Models
 from regreen_config.network import network_variables
 from regreen_config.settings import Settings
@@ -84,11 +85,13 @@ def handle_job(this_run: bool, as_json: bool) -> int:
         teller.skips()
         with store.reading() as session:
             questions = list(pull_questions(session, job.repo))
-        for letter in drain(*questions, patience=PATIENCE_SECONDS):
+        # Feedback does nothing until a burst of remarks has ended. Other timers only look again at what is told.
+        for letter in drain(*questions, patience=PATIENCE_SECONDS, timers=Flow.FEEDBACK in settings.policy.flows):
             teller.say("failed", f"the {letter.service} gave up on {letter.type}: {letter.error}")
-        if settings.database_url and (waiting := drain.pending(within=OLDEST_EVENT.total_seconds())):
-            teller.say("note", f"events left for a later job: {waiting}")
-        elif drain.pending(within=PATIENCE_SECONDS * 2):
+        is_lasting = settings.database_url is not None
+        if (left := drain.pending(OLDEST_EVENT.total_seconds(), timers=is_lasting)) and is_lasting:
+            teller.say("note", f"events and timers left for a later job: {left}")
+        elif left:
             teller.say("failed", "the forge did not answer in time, and no database keeps the work that is left")
         return int(teller.failed)
 
@@ -118,7 +121,8 @@ def _with_no_memory(settings: Settings, home: Path) -> tuple[Settings, list[str]
     off = [f"the {flow} flow" for flow in settings.policy.flows if flow not in flows]
     off += ["notifications"] if settings.notify else []
     notes = [NOTE, *([f"These need one too, and are off: {', '.join(off)}."] if off else [])]
-    return settings.model_copy(update={"home": home, "policy": policy, "models": Models(), "notify": {}}), notes
+    unpaid = {"models": Models(), "knowledge": Knowledge(embeddings=False), "notify": {}}
+    return settings.model_copy(update={"home": home, "policy": policy, **unpaid}), notes
 
 
 def _handlers(installation: Installation, store: Store, job: Job) -> Handlers:

@@ -84,7 +84,7 @@ def _github(payload: Any) -> tuple[str | None, Fields]:
         "state": "merged" if merged else _at(subject, "state"),
         "author": _at(subject, "user.login"),
         "labels": _names(_at(subject, "labels"), "name"),
-        "label": _at(payload, "label.name") or next(iter(_names(_at(payload, "changes.added_labels"), "name")), None),
+        "label": _at(payload, "label.name"),
         "comment": _at(remark, "body") or _at(remark, "content"),
         "actor": actor,
         "can_write": standing not in _OUTSIDERS,

@@ -21,6 +21,7 @@ def incidents_of(session: Session, news: News) -> list[IncidentRow]:
     else:
         ways.append(IncidentRow.record["issue_url"].as_string() == news.subject.url)
     query = select(IncidentRow).filter_by(repo=repo.key).where(or_(*ways)).order_by(IncidentRow.opened_at.desc())
-    rows = list(session.scalars(query))
+    # An answer is public, and must not give away that triage takes an issue for a security or legal report.
+    rows = [row for row in session.scalars(query) if not row.record.get("concern")]
     failures = [row for row in rows if row.kind == FAILURE]
     return ([row for row in failures if row.active] or failures[:1]) + [row for row in rows if row.kind != FAILURE]

@@ -48,7 +48,7 @@ def help_text(policy: Policy) -> str:
 def explanation(session: Session, news: News) -> str:
     rows = incidents_of(session, news)[:MAX_INCIDENTS]
     if not rows:
-        return f"Regreen has nothing on record for this {news.thread.kind}."
+        return f"Regreen has nothing to tell of this {news.thread.kind}."
     waiting = [f"{code(row.id)}: {plain(row.why)}" for row in pending(session, news)]
     return paragraphs(
         *(_account_of(session, row) for row in rows),
