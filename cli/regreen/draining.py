@@ -47,7 +47,7 @@ class Drain:
         self._bus = ProcessBus(self._outbox)
 
     def __call__(self, *events: Event, patience: float = 0, timers: bool = False) -> list[OutboxRow]:
-        """Gives those that were given up on. It waits `patience` seconds in all for retries, and for timers if told to."""
+        """Gives those that were given up on. It waits `patience` seconds in all for retries, or timers too."""
         known = {letter.id for letter in self._outbox.dead_letters()}
         with self._store.transaction(Service.COLLECTOR) as transaction:
             for event in events:
