@@ -10,6 +10,7 @@ from pathlib import Path
 
 from regreen.errors import UsageError
 from regreen.wiring import Installation
+from regreen_config.flows.triage import Triage
 from regreen_config.settings import Settings
 from regreen_knowledge.embedders import Embedder, LocalEmbedder, Unavailable, embedder_for
 from regreen_knowledge.meanings import unit_vectors
@@ -37,10 +38,15 @@ def run(issues: Path, labelled: Path | None, encoding: str, as_json: bool) -> No
         return
     if labelled:
         _remark_on(labelled, history, rows, settings)
-    batch = Batch(history, _senses(installation, [*history, *rows]), lambda repo: settings.policy_for(repo).triage)
+    batch = Batch(history, _senses(installation, [*history, *rows]), partial(_policy, settings))
     for row in rows:
         verdict = batch.verdict(row)
         print(json.dumps(asdict(verdict)) if as_json else _line(row, verdict))
+
+
+def _policy(settings: Settings, repo: str) -> Triage:
+    """A row need not name its host."""
+    return settings.policy_for(repo if ":" in repo else f":{repo}").triage
 
 
 def _tell(note: str) -> None:
@@ -48,7 +54,7 @@ def _tell(note: str) -> None:
 
 
 def _remark_on(path: Path, history: Sequence[Row], rows: Sequence[Row], settings: Settings) -> None:
-    unlabelled = [row for row in history if not sole_kind(row.labels, settings.policy_for(row.repo).triage.labels)]
+    unlabelled = [row for row in history if not sole_kind(row.labels, _policy(settings, row.repo).labels)]
     if unlabelled:
         names = ", ".join(list(dict.fromkeys(label for row in unlabelled for label in row.labels))[:5]) or "none"
         _tell(

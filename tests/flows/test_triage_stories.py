@@ -195,6 +195,18 @@ def test_a_feature_goes_on_the_roadmap_and_is_told_when_it_ships_but_not_when_it
     assert shop.said(declined) == ""
 
 
+def test_a_feature_ships_with_the_pull_request_that_says_so(regreen):
+    shop = Tracker(regreen)
+    wanted = shop.open(*FEATURE)
+    shop.forge.push(shop.path, "dark", {"dark.css": ""})
+    pull = shop.forge.open_pull_request(shop.path, "dark", body=f"Implements #{wanted}")
+
+    commit = shop.forge.merge(shop.path, pull)
+    shop.do("close", wanted)
+
+    assert f"This has shipped: [`{commit[:10]}`](" in shop.said(wanted)
+
+
 def test_a_security_report_goes_to_a_person_and_is_shown_to_nobody(regreen, model, chat):
     shop, calls, notices = Tracker(regreen), len(model.calls), len(chat.requests)
     body = "Type a quote into the product search box of the shop, and the whole table of users comes back."

@@ -6,7 +6,7 @@ import time
 import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -62,6 +62,19 @@ def _first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
+@lru_cache(maxsize=1)
+def _model_in(folder: Path, _changed_at: int) -> Any:
+    """The knowledge base and triage share one copy."""
+    from fastembed.common.model_description import ModelSource, PoolingType
+    from fastembed.text.text_embedding import TextEmbedding
+
+    # fastembed's register is global and refuses a name twice, or one of its own.
+    name = uuid.uuid4().hex
+    dimensions = json.loads((folder / "config.json").read_bytes())["hidden_size"]
+    TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), dimensions)
+    return TextEmbedding(name, cache_dir=str(folder), specific_model_path=str(folder), threads=1)
+
+
 class LocalEmbedder:
     def __init__(self, settings: Settings) -> None:
         self.name = settings.knowledge.local_model
@@ -91,14 +104,7 @@ class LocalEmbedder:
 
     def _load(self) -> Any:
         folder = self._folder()
-        from fastembed.common.model_description import ModelSource, PoolingType
-        from fastembed.text.text_embedding import TextEmbedding
-
-        # fastembed's register is global and refuses a name twice, or one of its own.
-        name = uuid.uuid4().hex
-        dimensions = json.loads((folder / "config.json").read_bytes())["hidden_size"]
-        TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), dimensions)
-        return TextEmbedding(name, cache_dir=str(folder), specific_model_path=str(folder), threads=1)
+        return _model_in(folder, (folder / _FILES[-1]).stat().st_mtime_ns)
 
     @property
     def _cache(self) -> Path:

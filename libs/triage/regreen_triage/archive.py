@@ -51,6 +51,10 @@ class Archive:
                 solved = issue.completed and not is_turned_down(issue.labels)
                 self._put(transaction.session, issue.number, stamp, text, kind, solved=solved)
 
+    def is_withheld(self, number: int) -> bool:
+        with self.store.reading() as session:
+            return bool(session.scalar(select(PastIssueRow.withheld).filter_by(repo=self.repo, number=number)))
+
     def withhold(self, number: int) -> None:
         with self.store.transaction() as transaction:
             self._put(transaction.session, number, self._next_stamp(transaction), None)

@@ -52,7 +52,8 @@ def _cut(path: str, text: str) -> Iterator[Passage]:
         block = "\n".join(lines[start:end]).strip()
         if block.startswith("|"):
             # As a sentence, since in an issue a table is the template's and is passed over.
-            block = "; ".join(cell.strip() for cell in block.partition("\n")[0].strip("| ").split("|")) + "."
+            cells = filter(None, map(str.strip, block.partition("\n")[0].split("|")))
+            block = re.sub(r"(?<=[^.])$", ".", "; ".join(cells))
         if body and (start in headings or len(body) + len(block) > _SIZE) and not block.startswith(("```", "~~~")):
             yield Passage(path, anchor, Text.of(title, body))
             body = ""

@@ -47,7 +47,8 @@ class Text:
     def prose(self) -> str:
         """Nor its code, pictures and addresses."""
         text = _FURNITURE.sub("", _CODE.sub("\n", without_comments(self.body)))
-        return re.sub(r"\s*\n\s*", "\n", _TAG.sub(" ", _ADDRESS.sub(" ", _PICTURE.sub(" ", text)))).strip()
+        text = _TAG.sub(" ", _ADDRESS.sub(" ", _PICTURE.sub(" ", text)))
+        return "\n".join(filter(None, map(str.strip, text.split("\n"))))
 
     @property
     def is_cut(self) -> bool:

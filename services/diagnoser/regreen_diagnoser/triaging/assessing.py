@@ -63,7 +63,9 @@ class Assessor:
         if found.concern:
             self._archive.withhold(self.issue.number)
             return found.model_copy(update={"labels": labels})
-        kind = found.kind if found.confidence >= self._policy.confidence else None
+        guessed = found.kind if found.confidence >= self._policy.confidence else None
+        # A label that we gave it before an edit still stands.
+        kind = sole_kind(self.issue.labels, self._policy.labels) or guessed
         facts = {
             "labels": labels,
             "lookalikes": self._lookalikes(),
@@ -116,8 +118,8 @@ class Assessor:
                 self._archive.withhold(match.number)
                 continue
             self._archive.keep([issue], self._policy.labels)
-            if not concern_of(text := text_of(issue, self._store.redact), issue.labels):
-                yield match, issue, text
+            if not self._archive.is_withheld(match.number):
+                yield match, issue, text_of(issue, self._store.redact)
 
     def _lookalikes(self) -> tuple[Lookalike, ...]:
         matches = self.memory.earlier.like(self.issue.number, self._text, self._sense, self._unrelated)
