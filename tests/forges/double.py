@@ -101,7 +101,8 @@ class Double(ThreadKeeper):
 
     def merge_pull(self, project, pull):
         """Gives None if it conflicts with its base."""
-        pull.merge_commit = project.git.merge(pull.base, pull.commit, f"Merge {pull.branch}", self.actor)
+        message = f"Merge {pull.branch} (#{pull.number})"
+        pull.merge_commit = project.git.merge(pull.base, pull.commit, message, self.actor)
         if pull.merge_commit:
             project.git.set_ref(f"refs/heads/{pull.base}", pull.merge_commit)
             self.set_state(project, pull, "merged")
