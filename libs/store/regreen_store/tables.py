@@ -182,7 +182,8 @@ class IncidentRow(Table):
     active: Mapped[bool]
     summary: Mapped[str]
     reason: Mapped[str]
-    opened_at: Mapped[datetime] = mapped_column(index=True)
+    opened_at: Mapped[datetime]
+    """The index for searches begins with it."""
     changed_at: Mapped[datetime] = mapped_column(default=now, onupdate=now, index=True)
     red_jobs: Mapped[list[str]] = mapped_column(JSON)
     red_pull: Mapped[int | None]

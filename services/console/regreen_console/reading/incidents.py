@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import chain, islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, Text, func, literal_column, or_, select, tuple_
+from sqlalchemy import ColumnElement, LargeBinary, Select, Text, and_, cast, func, literal_column, or_, select, tuple_
 from sqlalchemy.orm import Session
 
 from regreen_config.flows import Flow
@@ -74,7 +74,7 @@ def incidents(
     with store.reading() as session:
         # Joining nothing to a column keeps SQLite on the one index that has all that is asked, in the right order.
         found = select(row.id).where(*(getattr(row, name) + "" == value for name, value in wanted.items() if value))
-        found = found.where(within(session, repo, row.repo), *(_holds(session, word) for word in _split(words)))
+        found = found.where(*(_holds(session, word) for word in _split(words)), within(session, repo, row.repo))
         if after:
             found = found.where(tuple_(row.opened_at, row.id) < key_in(after, tuple[datetime, Name]))
         items = _listed(session, found, order, limit)
@@ -121,12 +121,17 @@ def _split(words: str) -> list[str]:
 
 
 def _holds(session: Session, word: str) -> ColumnElement[bool]:
-    pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", word) + "%"
     if session.get_bind().dialect.name != "sqlite":
-        return literal_column("words", Text).like(func.lower(pattern), escape="\\")
+        return func.strpos(literal_column("words", Text), select(func.lower(word)).scalar_subquery()) > 0
     columns = (IncidentRow.summary, IncidentRow.repo, IncidentRow.line, IncidentRow.id)
     if word.isascii():
+        pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", word) + "%"
         return or_(*(column.like(pattern, escape="\\") for column in columns))
-    # SQLite's LIKE knows the letter case of ASCII alone.
-    either_case = "".join(one if one in "]^" else f"[{one}{one.swapcase()[:1]}]" for one in word)
-    return or_(*(column.op("GLOB", is_comparison=True)(f"*{either_case}*") for column in columns))
+    # SQLite's LIKE knows the letter case of ASCII alone. GLOB is slow, so it is spared the texts that are all ASCII.
+    pattern = "*" + "".join(one if one in "]^" else f"[{one}{one.swapcase()[:1]}]" for one in word) + "*"
+    return or_(
+        *(
+            and_(func.length(one) < func.length(cast(one, LargeBinary)), one.op("GLOB", is_comparison=True)(pattern))
+            for one in columns[:-1]
+        )
+    )

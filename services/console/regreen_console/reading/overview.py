@@ -1,11 +1,11 @@
 """How an installation has done lately."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
-from typing import cast
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Integer, Text, cast, func, select
 from sqlalchemy.orm import Session
 
 from regreen_console.reading.repositories import within
@@ -100,16 +100,18 @@ def overview(store: Store, *, repo: str = "*", days: int = 30) -> Overview:
     since = datetime.combine(dates[0], time(), UTC)
     with store.reading() as session:
         ours = (row.kind == FAILURE, row.opened_at >= since, within(session, repo, row.repo))
-        by_kind = select(row.category, row.state, func.count()).where(*ours).group_by(row.category, row.state)
+        # SQLite has no median, and a row for each time would take longer than all the rest.
+        times = func.aggregate_strings(cast(cast(func.round(row.seconds_to_green), Integer), Text), " ")
+        by_kind = select(row.category, row.state, func.count(), times).where(*ours).group_by(row.category, row.state)
         counts = session.execute(by_kind).all()
         day = func.date(row.opened_at)
         by_day = select(day, func.count(), func.count().filter(row.state == State.MERGED)).where(*ours).group_by(day)
         daily = {str(when): (failures, fixed) for when, failures, fixed in session.execute(by_day)}
         spend = _spend(session, repo, since)
-        time_to_green, accuracy = _time_to_green(session, ours), _accuracy(session, ours)
+        accuracy = _accuracy(session, ours)
     states: Counter[str] = Counter()
     categories: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for category, state, count in counts:
+    for category, state, count, _ in counts:
         states[state] += count
         categories[category or Category.UNKNOWN][state] += count
     fates = {fate: states[state] for state, fate in _FATES.items()}
@@ -123,7 +125,7 @@ def overview(store: Store, *, repo: str = "*", days: int = 30) -> Overview:
         fates=fates | {Fate.OTHER: states.total() - sum(fates.values())},
         fixed=_share(merged, states.total()),
         acceptance=_share(merged, merged + states[State.REJECTED] + states[State.REVERTED]),
-        time_to_green=time_to_green,
+        time_to_green=_time_to_green(group[-1] for group in counts),
         dollars=sum(cost for _, cost in spend.values()) / 1e6,
         model_calls=sum(calls for calls, _ in spend.values()),
         accuracy=accuracy,
@@ -146,10 +148,8 @@ def _spend(session: Session, glob: str, since: datetime) -> dict[str, tuple[int,
     return {str(when): (calls, int(cost)) for when, calls, cost in session.execute(query)}
 
 
-def _time_to_green(session: Session, ours: Conditions) -> TimeToGreen:
-    column = IncidentRow.seconds_to_green
-    found = session.connection().scalars(select(column).where(*ours, column.is_not(None))).all()
-    seconds = sorted(cast(list[float], found))
+def _time_to_green(listed: Iterable[str | None]) -> TimeToGreen:
+    seconds = sorted(int(one) for group in listed if group for one in group.split())
     count = len(seconds)
     return TimeToGreen(
         incidents=count,
@@ -160,7 +160,7 @@ def _time_to_green(session: Session, ours: Conditions) -> TimeToGreen:
 
 def _accuracy(session: Session, ours: Conditions) -> tuple[Accuracy, ...]:
     row = IncidentRow
-    query = select(row.repo, row.judgement, func.count()).where(*ours, row.judgement.is_not(None))
+    query = select(row.repo, row.judgement, func.count()).where(row.judgement.is_not(None), *ours)
     judged: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
     for repo, judgement, count in session.execute(query.group_by(row.repo, row.judgement)):
         judged[repo][judgement] = count

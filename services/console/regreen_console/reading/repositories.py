@@ -1,6 +1,6 @@
 """Narrow a query to the repositories of a glob, which SQL cannot match as the allow-list does."""
 
-from sqlalchemy import ColumnElement, func, select, true
+from sqlalchemy import ColumnElement, false, func, select, true
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from regreen_config.globs import matches_repository
@@ -22,7 +22,12 @@ def within(
     glob = typed(glob)
     if glob in ("", "*"):
         return true()
-    keys = [key for key in _distinct(session, among or column) if key == glob or matches_repository(key, [glob])]
+    known = _distinct(session, among or column)
+    keys = [key for key in known if key == glob or matches_repository(key, [glob])]
+    if not keys:
+        return false()
+    if keys == known and among is None:
+        return true()
     # SQLite would take the repository's index for the bare column, and then read every one of its wide rows.
     return (column + "" if session.get_bind().dialect.name == "sqlite" else column).in_(keys)
 

@@ -29,6 +29,8 @@ def upgrade() -> None:
     )
     for statement in _SEARCH[op.get_bind().dialect.name]:
         op.execute(statement)
+    # PostgreSQL would prefer the narrow index, and then read every row.
+    op.drop_index("incidents_by_opened_at")
 
 
 def _fill_in_causes() -> None:
