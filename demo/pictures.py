@@ -21,7 +21,7 @@ def main() -> None:
         page = browser.new_page(base_url=regreen.front.url)
         sign_in(page, scenes.OPERATOR)
         for name, address, scheme, height in (
-            ("overview", "/", "light", 890),
+            ("overview", "/", "light", 884),
             ("incident", f"/incidents/{fixed.id}", "dark", 1420),
         ):
             page.set_viewport_size({"width": 1280, "height": height})

@@ -33,6 +33,7 @@ def installation(folder, **more):
         settings = {
             "console": {"token": OPERATOR, "viewer_token": VIEWER},
             "policy": {"mode": "fix", "merges": True},
+            "policies": [{"match": "*/helpdesk-*", "flows": ["triage"]}],
             "models": {"voters": {name: model.model(name) for name in ("first", "second")}, "retries": 0},
             "knowledge": {"embeddings": False},
         }
@@ -74,6 +75,13 @@ def reported(regreen, words="the atlas is behind its sprites", job="assets"):
     shop = Project(regreen, NO_REVERTS, {"assets": "true"}, name="storefront")
     shop.forge.push(shop.path, "main", {"README": "A new banner"}, "Add the winter banner")
     shop.script(Job(job, "failed", f"{_CHATTER}{words}\n", command="./pack-assets"))
+    return shop
+
+
+def triaged(regreen, title):
+    shop = Project(regreen, jobs={"test": "true"}, name="helpdesk")
+    shop.forge.open_issue(shop.path, title, "The export crashes with a KeyError since the last release.")
+    regreen.settle()
     return shop
 
 

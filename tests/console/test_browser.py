@@ -225,6 +225,17 @@ def test_a_log_and_a_title_full_of_html_show_as_text(page, regreen):
         assert page.title().endswith("Regreen")
 
 
+def test_the_work_on_an_issue_has_a_page_too_and_its_title_stays_text(page, regreen):
+    shop = scenes.triaged(regreen, MARKUP)
+    page.goto("/incidents?kind=triage")
+
+    page.get_by_role("link", name=MARKUP).click()
+
+    expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
+    expect(page.locator("#facts").get_by_role("link", name="issue 1")).to_have_attribute("href", re.compile(shop.path))
+    expect(page.locator("#chain")).to_contain_text("chain intact")
+
+
 def test_a_flaky_test_is_listed_with_both_runs(page, regreen):
     shop = scenes.flaky(regreen)
 
