@@ -8,7 +8,9 @@ import typer
 def serve(
     services: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SERVICE]...", help="collector, diagnoser, planner or operator. All if none is named."),
+        typer.Argument(
+            metavar="[SERVICE]...", help="collector, diagnoser, planner, operator or console. All if none is named."
+        ),
     ] = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8080,
