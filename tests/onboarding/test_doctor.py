@@ -31,7 +31,8 @@ def test_a_token_that_only_reads(forge, newcomer):
         Administration(forge)
     newcomer.configure(forge, new_repository(forge), write=False)
 
-    observing, fixing = troubles(newcomer), troubles(newcomer, REGREEN_POLICY__MODE="fix")
+    observing = troubles(newcomer, "--only", "forges")
+    fixing = troubles(newcomer, "--only", "forges", REGREEN_POLICY__MODE="fix")
 
     assert "may not push, which fix mode does Give it the" in observing.partition("failed")[0]
     assert "failed permissions" in next(line for line in observing.splitlines() if "may not comment" in line)
@@ -92,6 +93,10 @@ def test_servers_that_are_away_and_a_missing_sandbox(newcomer):
     assert all(f"credentials in REGREEN_{name}_URL" in found for name in urls)
     assert "warning sandbox: bubblewrap (bwrap) is not on PATH" in found
     assert "hunter2" not in found
+
+
+def test_the_kubernetes_sandbox_is_checked_only_in_the_operators_pod(newcomer):
+    assert "the operator's pod" in troubles(newcomer, "--only", "sandbox", REGREEN_SANDBOX__KIND="kubernetes")
 
 
 def test_each_model_is_asked(newcomer):

@@ -1,4 +1,4 @@
-"""The steps of docs/gitea.md on a real Gitea, which sends its own webhooks straight to Regreen."""
+"""A newcomer's way to a merged fix on a real Gitea, which sends its own webhooks straight to Regreen."""
 
 from tests.forges.gitea.server import Account
 from tests.forges.records import BOT, OWNER, PERSON

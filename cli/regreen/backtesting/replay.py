@@ -107,6 +107,7 @@ class Replayer:
                 "repositories": (run.repo.key,),
                 "writes_per_hour": 1,
                 "notify": {},
+                "sandbox": settings.sandbox.model_copy(update={"kind": "bubblewrap"}),
                 "models": settings.models.model_copy(update={"caps": caps}),
                 "knowledge": settings.knowledge.model_copy(update={"embeddings": False}),
             }

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from regreen.doctoring.findings import Check, Finding, Status
 from regreen.errors import UsageError
-from regreen.sandboxing import build_runner
+from regreen.sandboxing import build_runner, kubernetes_sandbox
 from regreen.wiring import Installation
 from regreen_config.models import Model
 from regreen_config.policy import Mode
@@ -35,10 +35,13 @@ def check_sandbox(installation: Installation) -> Iterator[Finding]:
     settings = installation.settings
     if not shutil.which("git"):
         yield SANDBOX.failed("git is not on PATH", "Install git.")
-    if problem := build_runner(installation)[1].why_unconfined():
+    in_pods = settings.sandbox.kind == "kubernetes"
+    if problem := (kubernetes_sandbox(installation) if in_pods else build_runner(installation)[1]).why_unconfined():
         fixes = Mode.FIX in (settings.policy.mode, *(rule.mode for rule in settings.policies))
         mend = "Mend that for the operator. Until then failures are reported and not fixed."
         yield SANDBOX.found(Status.FAILED if fixes else Status.WARNING, problem, mend)
+    elif in_pods:
+        yield SANDBOX.ok(f"the cluster would accept a Job in {settings.sandbox.kubernetes.namespace}")
     else:
         found = ", ".join(filter(shutil.which, _TOOLCHAINS)) or "no toolchain"
         yield SANDBOX.ok(f"bubblewrap works, and PATH has {found}")
