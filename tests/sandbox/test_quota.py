@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from regreen_repo.mirrors import Mirrors
 from regreen_repo.remote import Remote
+from regreen_sandbox import host
 from regreen_sandbox.cache import EVICTABLE
 from regreen_sandbox.quota import Quota
 from tests.sandbox.rig import setup, write
@@ -33,8 +34,8 @@ def test_a_mirror_stays_while_anything_reads_it(tmp_path):
 def test_a_job_keeps_its_caches_and_the_next_one_makes_them_again(make_rig, tmp_path, monkeypatch):
     rig, step = make_rig(), setup("mkdir made; echo 1 > made/file", "made")
     quota = Quota(tmp_path / "state/cache", EVICTABLE, 0, grace_seconds=0)
-    run_commands, during = rig.sandbox._run_commands, []
-    monkeypatch.setattr(rig.sandbox, "_run_commands", lambda job: during.extend(quota.enforce()) or run_commands(job))
+    watch, during = host.watch, []
+    monkeypatch.setattr(host, "watch", lambda *given: during.extend(quota.enforce()) or watch(*given))
     assert (rig.output("cat made/file", setup=(step,)), during) == ("1", [])
     assert len(quota.enforce()) == 2
     assert len(rig.run("cat made/file", setup=(step,)).setup) == 1
