@@ -102,6 +102,7 @@ def test_a_secret_that_only_moves_or_goes_is_no_finding(found):
         ("def test_total", "@pytest.mark.skip\ndef test_total", [("medium", 4)]),
         ("def test_total():\n", "def test_total():\n    pytest.skip('later')\n", [("medium", 5)]),
         (LEGACY, "", [("medium", -9)]),
+        ("def test_total", "def check_total", [("medium", -4)]),
         ("== 3", "== 4", []),
         ("test_total", "test_sum", []),
         (
@@ -112,7 +113,7 @@ def test_a_secret_that_only_moves_or_goes_is_no_finding(found):
         ("== 3\n    assert total([]) == 0", "== 3\n\n\ndef test_empty():\n    assert total([]) == 0", []),
         ("import pytest", "import pytest\n# pytest.skip() would hide it", []),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_weakened_test_is_found_on_its_line_and_ordinary_upkeep_is_not(found, old, new, expected):
     assert found(changed_tests(old, new)) == expected

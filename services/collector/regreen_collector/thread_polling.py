@@ -27,6 +27,7 @@ def missed_hints(talk: Talk, store: Store, repo: Repo, since: datetime) -> Itera
         yield from (ThreadTouched(repo=repo, thread=thread, what=what) for what in changes)
         for put in talk.labellings(thread) if subject.labels else []:
             if put.at >= since:
+                # The id only makes the key, so that the next poll does not hint at it again.
                 label = store.redact(put.label)
                 yield ThreadTouched(repo=repo, thread=thread, what=Happening.LABELLED, label=label, remark=put.id)
         for remark in talk.conversation(thread):

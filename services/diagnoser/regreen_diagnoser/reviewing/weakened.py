@@ -29,11 +29,10 @@ def weakened_tests(files: Sequence[ChangedFile]) -> Iterator[Finding]:
     by_path = {file.path: file for file in files}
     pairs, lost, fresh = matched_tests([file.edit for file in files])
     gone = _words_gone(files)
-    balance = Counter[str]()
-    for found in [*fresh, *(after for _, after in pairs)]:
-        balance[found.edit.path] += _demands(found)
-    for found in [*lost, *(before for before, _ in pairs)]:
-        balance[found.edit.path] -= _demands(found)
+    old, new = [*lost, *(before for before, _ in pairs)], [*fresh, *(after for _, after in pairs)]
+    # An assertion may move into a helper, but a test that becomes one no longer runs.
+    balance = _balance(old, new)
+    in_tests = _balance(*([each for each in side if each.test.name] for side in (old, new)))
     for before, after in pairs:
         file = by_path[after.edit.path]
         if not (before.test.name and before.edit is after.edit and (reason := weakening(before, after))):
@@ -49,9 +48,18 @@ def weakened_tests(files: Sequence[ChangedFile]) -> Iterator[Finding]:
             yield _finding(file, row, severity, f"It {reason} in the test {shown(before.test.name)}.")
     for file in files:
         removed = [each for each in lost if each.edit is file.edit and each.test.name]
-        if removed and sum(balance.values()) < 0 and balance[file.path] < 0:
+        if removed and in_tests.total() < 0 and in_tests[file.path] < 0:
             yield from _removed(file, [each.test.name for each in removed if not _lost_words(each) & gone])
         yield from _skipped(file, [each.test.name for each in fresh if each.edit is file.edit and each.test.name])
+
+
+def _balance(old: list[Found], new: list[Found]) -> Counter[str]:
+    """How many more demands each file makes."""
+    balance = Counter[str]()
+    for sign, side in ((-1, old), (1, new)):
+        for found in side:
+            balance[found.edit.path] += sign * _demands(found)
+    return balance
 
 
 def _demands(found: Found) -> int:
@@ -94,7 +102,8 @@ def _changed_in(file: ChangedFile, name: str, reason: str) -> Row | None:
             position = position if row.sign == "-" else row.number
             rows += [(position - start, row)] if row.sign in sides else []
     if reason.startswith("drops"):
-        return min(rows, key=lambda each: abs(each[0]))[1] if rows else None
+        in_table = [(abs(distance), row) for distance, row in rows if abs(distance) <= 2 * CONTEXT_LINES]
+        return min(in_table)[1] if in_table else None
     later = [(distance, row) for distance, row in rows if distance >= 0]
     near = [row for distance, row in later if distance <= later[0][0] + CONTEXT_LINES]
     lines = {"-": file.old, "+": file.new}
@@ -103,9 +112,11 @@ def _changed_in(file: ChangedFile, name: str, reason: str) -> Row | None:
 
 def _removed(file: ChangedFile, names: list[str]) -> Iterator[Finding]:
     for name in names[:_TRIED]:
-        if (line := _declared_at(file.old, name) or 0) in file.removed:
+        declared = _declared_at(file.old, name) or 0
+        # Or only the annotation above it is gone.
+        if line := next((line for line in range(declared, declared - 3, -1) if line in file.removed), None):
             others = f" and {len(names) - 1} more" if len(names) > 1 else ""
-            message = f"It removes the test {shown(name)}{others}, and adds nothing in its place."
+            message = f"The test {shown(name)}{others} will no longer run, and nothing takes its place."
             yield _finding(file, Row("-", line), Severity.MEDIUM, message)
             return
 
