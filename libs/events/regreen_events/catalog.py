@@ -49,6 +49,8 @@ class RunOverdue(Event):
 
 
 class PullEnded(Event):
+    """A hint that a pull request may have been merged or closed."""
+
     type = "pr.ended"
     to = Service.COLLECTOR
 
@@ -56,6 +58,8 @@ class PullEnded(Event):
 
 
 class BranchMoved(Event):
+    """A hint that a branch may have a new head, or be gone."""
+
     type = "branch.moved"
     to = Service.COLLECTOR
 
@@ -98,6 +102,8 @@ class ThreadStirred(Event):
 
 
 class Steered(Event):
+    """A person's or an agent's order to an incident."""
+
     type = "incident.steered"
     to = Service.PLANNER
 
@@ -107,6 +113,8 @@ class Steered(Event):
 
 
 class ApprovalDecided(Event):
+    """A person has approved or denied it."""
+
     type = "approval.decided"
     to = Service.PLANNER
 
@@ -122,6 +130,8 @@ class PollDue(Event):
 
 
 class RunFailed(Event):
+    """A red run, with its redacted logs and what changed since the last green one."""
+
     type = "run.failed"
     to = Service.DIAGNOSER
 
@@ -129,6 +139,8 @@ class RunFailed(Event):
 
 
 class RunPassed(Event):
+    """It may end an incident, or prove a fix."""
+
     type = "run.passed"
     to = Service.PLANNER
 
@@ -136,6 +148,8 @@ class RunPassed(Event):
 
 
 class PullMerged(Event):
+    """Ours, or one that was red."""
+
     type = "pr.merged"
     to = Service.PLANNER
 
@@ -144,6 +158,8 @@ class PullMerged(Event):
 
 
 class PullClosed(Event):
+    """Without a merge."""
+
     type = "pr.closed"
     to = Service.PLANNER
 
@@ -153,6 +169,8 @@ class PullClosed(Event):
 
 
 class PullReverted(Event):
+    """A commit has taken a merged fix back."""
+
     type = "pr.reverted"
     to = Service.PLANNER
 
@@ -171,6 +189,8 @@ class BranchGone(Event):
 
 
 class DiagnosisMade(Event):
+    """The causes of a red run."""
+
     type = "diagnosis.made"
     to = Service.PLANNER
 
@@ -179,6 +199,8 @@ class DiagnosisMade(Event):
 
 
 class PlanMade(Event):
+    """One round of work, as typed steps."""
+
     type = "plan.made"
     to = Service.OPERATOR
 
@@ -195,6 +217,8 @@ class CheckStillFails(Event):
 
 
 class PlanFinished(Event):
+    """The operator's answer to a plan."""
+
     type = "plan.finished"
     to = Service.PLANNER
 
@@ -233,6 +257,8 @@ class SealDue(Event):
 
 
 class FixJudged(Event):
+    """What became of a fix, for the knowledge base."""
+
     type = "fix.judged"
     to = Service.DIAGNOSER
 
@@ -242,6 +268,8 @@ class FixJudged(Event):
 
 
 class CauseCorrected(Event):
+    """A person's account of the real cause, for the knowledge base."""
+
     type = "cause.corrected"
     to = Service.DIAGNOSER
 
