@@ -121,7 +121,7 @@ def _gitlab(payload: Any) -> tuple[str | None, Fields]:
         if what == "edited":
             ready = _at(payload, "changes.draft.current") is False
             what = "pushed" if _at(own, "oldrev") else "ready" if ready else "labelled" if label else what
-        fields |= {**_gitlab_subject(own), "labels": _names(_at(payload, "labels"), "title"), "label": label}
+        fields |= {**_gitlab_subject(own), "labels": has or _names(_at(payload, "labels"), "title"), "label": label}
     return f"{'pull_request' if kind == 'merge_request' else kind}.{what}", fields
 
 
