@@ -79,6 +79,8 @@ def reported(regreen, words="the atlas is behind its sprites", job="assets"):
 
 
 def triaged(regreen, title):
+    """The model is of no help."""
+    regreen.model.says("No idea.", when="The export crashes")
     shop = Project(regreen, jobs={"test": "true"}, name="helpdesk")
     shop.forge.open_issue(shop.path, title, "The export crashes with a KeyError since the last release.")
     regreen.settle()

@@ -39,6 +39,8 @@ class Chain(Value):
     head: str | None = None
     signed_head: str | None = None
     """The head in the latest proof bundle. It lags while the incident is at work."""
+    patch: str | None = None
+    """The SHA-256 of the patch that `proven` is about."""
     proven: bool = False
     completeness: int = 0
     """The percentage of the steps that such an incident should have on record."""
@@ -71,7 +73,7 @@ def timeline_in(session: Session, incident: str) -> Timeline:
             raise BrokenChain(f"{incident} lacks the entry that its signed bundle ends with")
     except BrokenChain as error:
         return Timeline(chain=Chain(intact=False, problem=str(error), signed_head=signed), steps=())
-    facts = summarise(entries).model_dump(include={"proven", "completeness", "missing", "rules", "prompts"})
+    facts = summarise(entries).model_dump(include={"patch", "proven", "completeness", "missing", "rules", "prompts"})
     steps = (
         Step(
             at=datetime.fromisoformat(one.at),

@@ -129,7 +129,11 @@ def incident(store: Store, incident_id: str) -> InFull:
         spent = session.scalar(select(func.sum(ModelCallRow.microdollars)).filter_by(incident=listed.id))
         return InFull(
             **dict(listed),
-            **(_of_failure(session, record) if isinstance(record, Incident) else _of_errand(session, record)),
+            **(
+                _of_failure(session, record)
+                if isinstance(record, Incident)
+                else _of_errand(session, record, timeline.chain)
+            ),
             attempts=record.attempts,
             refusals=tuple(step.data["reason"] for step in timeline.steps if _is_refusal(step)),
             plans=_plans(timeline.steps),
@@ -193,14 +197,16 @@ def _of_failure(session: Session, record: Incident) -> dict[str, Any]:
     }
 
 
-def _of_errand(session: Session, record: Errand) -> dict[str, Any]:
+def _of_errand(session: Session, record: Errand, chain: Chain) -> dict[str, Any]:
     return {
         "url": record.url,
         "commit": record.base.commit,
         "mode": record.policy.mode,
         "pull": record.pull,
         "said": record.said,
-        "patch": Patch(diff=diff_of(session, record.patch)) if record.patch else None,
+        "patch": Patch(diff=diff_of(session, record.patch), proven=chain.proven and chain.patch == record.patch)
+        if record.patch
+        else None,
     }
 
 
