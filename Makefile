@@ -59,8 +59,9 @@ lock:
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+# The lists are complete. Left to resolve them, an older pip takes a package with extras for one that is not pinned.
 .venv/%.done: requirements/%.txt pyproject.toml | $(BIN)/python
-	$(PIP_INSTALL) --require-hashes -r $<
+	$(PIP_INSTALL) --no-deps --require-hashes -r $<
 	$(PIP_INSTALL) --no-deps --no-build-isolation --editable .
 	$(COMPILE)
 	@touch $@
