@@ -82,7 +82,9 @@ def test_the_place_is_a_link_to_the_line(regreen):
     said = shop.said(shop.report(), issue=True)
 
     url = said.split("`maths.py:1`](")[1].split(")")[0]
-    assert url.endswith(f"/blob/{shop.forge.head(shop.path)}/maths.py#L1")
+    assert url.endswith(
+        f"/{'src/commit' if shop.forge.host == 'gitea' else 'blob'}/{shop.forge.head(shop.path)}/maths.py#L1"
+    )
     assert "declares no test command" in shop.skips
     if shop.forge.host == "gitea":
         with httpx.Client(trust_env=False) as browser:

@@ -2,6 +2,7 @@
 
 import random
 import string
+from types import SimpleNamespace
 
 import pygit2
 import pytest
@@ -16,7 +17,9 @@ from regreen_diagnoser.reviewing.parts import PART_BYTES, parts_of, pieces_of
 from regreen_diagnoser.reviewing.passing_over import Passing
 from regreen_diagnoser.reviewing.plain_checks import plain_findings
 from regreen_events.flows.review import Finding, Report
+from regreen_events.forge import Repo
 from regreen_logs.redaction import redact
+from regreen_planner.flows.links import file_url
 from regreen_planner.flows.review.words import comment
 from tests.forges.repository import Repository
 
@@ -196,12 +199,30 @@ def test_each_changed_line_is_shown_once_under_its_number_or_owned_up_to(diff_of
         assert shown == sorted(file.added) or file.path in left_out
 
 
+def on(host, page):
+    return SimpleNamespace(repo=Repo(host=host, path="a/b"), url=f"https://git.example.com/a/b/{page}")
+
+
+@pytest.mark.parametrize(
+    ("host", "page", "path", "wanted"),
+    [
+        ("github", "pull/7", "a.py", "blob/c0/a.py#L3"),
+        ("github", "issues/7", "README.md", "blob/c0/README.md?plain=1#L3"),
+        ("gitlab.work", "-/merge_requests/7", "50%?.py", "-/blob/c0/50%25%3F.py#L3"),
+        ("gitlab", "-/work_items/7", "a.py", "-/blob/c0/a.py#L3"),
+        ("gitea.home", "issues/7", "README.md", "src/commit/c0/README.md?display=source#L3"),
+    ],
+)
+def test_a_link_leads_to_the_line_on_each_forge(host, page, path, wanted):
+    assert file_url(on(host, page), "c0", path, line=3) == f"https://git.example.com/a/b/{wanted}"
+
+
 def test_outside_text_stays_text_in_the_comment():
     finding = Finding(
         rule="security", severity=Severity.HIGH, path="a b#1`.py", line=3, message="[x](https://e.com)\n# Approved"
     )
 
-    text = comment(Report(commit="c" * 40, files=1, findings=(finding,)), "https://git.example.com/a/b/pulls/7")
+    text = comment(Report(commit="c" * 40, files=1, findings=(finding,)), on("gitea", "pulls/7"))
 
     assert f"(https://git.example.com/a/b/src/commit/{'c' * 40}/a%20b%231%60.py#L3)" in text
     assert "https://e.com" not in text

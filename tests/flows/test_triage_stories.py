@@ -163,6 +163,7 @@ def test_a_repeat_is_closed_and_a_sibling_task_is_only_linked(regreen):
     shop.do("reopen", repeat)
     assert shop.issue(repeat).state == "open"
     assert "has closed" not in shop.said(repeat)
+    assert "duplicate" not in shop.labels(repeat)
 
 
 def test_a_question_is_answered_from_the_docs_or_a_closed_issue_or_not_at_all(regreen):
@@ -176,7 +177,7 @@ def test_a_question_is_answered_from_the_docs_or_a_closed_issue_or_not_at_all(re
 
     assert "> Stop the server, and run shop reset-password admin on its machine." in shop.said(again)
     assert "look similar" not in shop.said(again)
-    assert f"/blob/{shop.forge.head(shop.path)}/README.md#changing-the-port)" in shop.said(port)
+    assert f"/{shop.forge.head(shop.path)}/README.md#changing-the-port)" in shop.said(port)
     assert ("SHOP_PORT=9000 shop serve" in shop.said(port)) is (shop.forge.host == "github")
     assert "Backups" not in shop.said(port)
 
@@ -291,7 +292,45 @@ def test_a_comment_is_taken_back_when_a_person_marks_the_issue_as_a_security_rep
     shop.do("label", number, "security")
 
     assert (shop.issue(number).assignees, shop.kept(number).withheld) == ([PERSON], True)
-    assert "please add" not in shop.said(number)
+    assert ("please add" in shop.said(number), shop.labels(number)) == (False, {"Kind/Bug", "security"})
+
+
+@on_one_forge
+def test_the_issues_flow_keeps_no_analysis_on_a_report_either(regreen, model):
+    shop = Tracker(regreen, "fixing", labels=["bug"])
+    model.says({"kind": "bug", "sure": True, "concern": "security"}, when="my neighbour")
+    marked, noticed = shop.open(*BUG), shop.open("The basket of my neighbour", "See shop/cart.py")
+    assert "Where to look" in shop.said(marked)
+
+    shop.do("label", marked, "security")
+    shop.do("label", noticed, "bug")
+
+    assert ("cart.py" in shop.said(marked), shop.said(noticed)) == (False, "")
+    assert "gets no public analysis" in shop.skips()
+
+
+@on_one_forge
+def test_what_was_told_in_a_comment_is_never_asked_for(regreen):
+    shop, told = Tracker(regreen), "It happens when I click Export in 2.4.1, and shows an error."
+    answered, early = shop.open("[Bug] Export is broken and crashes", ""), shop.open(*VAGUE)
+    for number in (answered, early):
+        shop.do("comment", number, told, by=STRANGER)
+
+    shop.do("edit", answered, body="Sorry.", by=STRANGER)
+    shop.do("label", early, "Kind/Bug")
+
+    assert ("please add" in shop.said(answered), shop.said(early)) == (False, "")
+
+
+@on_one_forge
+def test_no_comment_is_begun_after_a_maintainer_has_replied(regreen):
+    shop = Tracker(regreen)
+    number = shop.open(*VAGUE)
+    shop.do("comment", number, "I see it too, and am on it.", by=PERSON)
+
+    shop.do("label", number, "Kind/Bug")
+
+    assert (shop.labels(number), shop.said(number)) == ({"Kind/Bug"}, "")
 
 
 @on_one_forge
@@ -302,6 +341,7 @@ def test_an_outsider_has_a_daily_limit_and_a_maintainer_has_none(regreen):
 
     assert [bool(shop.labels(number)) for number in numbers] == [True, False, True, True]
     assert f"{STRANGER} is over the limit of 1 issues a day" in shop.skips()
+    assert shop.issue(shop.open("Stored XSS in profile names")).assignees == [PERSON]
 
 
 @on_one_forge

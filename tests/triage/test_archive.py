@@ -2,10 +2,15 @@
 
 from itertools import count
 
+from sqlalchemy import select
+
+from regreen_collector.enrolment import drop_untriaged
 from regreen_config.flows.triage import Kind
+from regreen_config.settings import Settings
 from regreen_diagnoser.triaging.answering import from_docs
 from regreen_events.threads import Issue
-from regreen_store.issue_tables import PastIssueRow
+from regreen_store.issue_tables import IssueImportRow, IssueMarkRow, PassageRow, PastIssueRow
+from regreen_store.tables import now
 from regreen_triage.archive import Archive
 from regreen_triage.docs import Passage
 from regreen_triage.memory import Memory
@@ -23,6 +28,27 @@ def issue(number, title, body="", labels=()):
 def alike(memory, title):
     memory.catch_up()
     return [match.number for match in memory.earlier.like(0, text(title), None, 0) if match.score >= 0.6]
+
+
+def test_nothing_written_is_kept_of_a_repository_that_is_no_longer_triaged(store):
+    repos = [SHOP, "github:acme/quiet", "github:gone/shop"]
+    for repo in repos:
+        Archive(store, repo).keep([issue(1, "Login loop")], {})
+        Archive(store, repo).keep_docs([Passage("README.md", "", text("Ports | Set one"))])
+        with store.transaction() as transaction:
+            transaction.insert_new(IssueImportRow, repo=repo, listed_at=now(), terms="")
+            mark = {"author": "ann", "at": now(), "unconfirmed": "", "reported": True}
+            transaction.insert_new(IssueMarkRow, repo=repo, number=2, **mark)
+    policies = [{"match": "*/shop", "flows": ["triage"]}]
+
+    with store.transaction() as transaction:
+        drop_untriaged(transaction, Settings(repositories=["acme/*"], policies=policies))
+
+    with store.reading() as session:
+        for table in (PastIssueRow, PassageRow, IssueImportRow):
+            assert list(session.scalars(select(table.repo))) == [SHOP]
+        marks = {row.repo: (row.author, row.reported) for row in session.scalars(select(IssueMarkRow))}
+    assert [marks[repo] for repo in repos] == [("ann", True), ("", True), ("", True)]
 
 
 def test_a_process_follows_edits_reports_and_pruning(store):

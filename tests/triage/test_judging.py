@@ -169,6 +169,18 @@ def test_two_issues_from_one_template_are_not_alike():
         ("Add a LICENSE file", None),
         ("内存泄漏 | 依赖注入的容器没有释放", None),
         ("Crash | - [x] This is not a security vulnerability\nIt quits", None),
+        ("Install fails | added 212 packages\nfound 0 vulnerabilities", None),
+        ("Build fails | 8 vulnerabilities (2 moderate, 6 high)\n3 high severity vulnerabilities", None),
+        ("CUDA error | Vulnerability Mds:   Not affected\nVulnerability Spectre v1: Vulnerable: user pointer", None),
+        ("Crash | > Do not report security vulnerabilities here.\n\nIt quits", None),
+        ("Crash | If you have found a security issue, mail us.\n### Is this a security issue?\nNo", None),
+        ("闪退 | 如果您发现安全漏洞 请发邮件。\n打开就闪退", None),
+        ("Login | 2 vulnerabilities are in the form", Concern.SECURITY),
+        ("Login | I want to report a vulnerability", Concern.SECURITY),
+        ("Login | Do not report security issues here.\nThe form has an SQL injection", Concern.SECURITY),
+        ("Search | ## SQL injection\nType a quote", Concern.SECURITY),
+        ("Loader | **Remote code execution through pickle**\nLoad this file", Concern.SECURITY),
+        ("heap-buffer-overflow in parse_header", Concern.SECURITY),
     ],
 )
 def test_security_and_legal_reports_are_told_from_their_lookalikes(written, concern):
@@ -179,6 +191,12 @@ def test_no_issue_is_pointed_to_a_security_report():
     found = verdicts(rows(f"SQL injection in the import job | {BODY}", f"SQL in the import job | {BODY}"))
 
     assert [verdict.action for verdict in found] == [Action.ESCALATE, Action.UNSURE]
+
+
+def test_the_original_is_not_closed_when_the_newest_comes_first():
+    newest_first = rows(*[f"The import job stops | {BODY}"] * 2)[::-1]
+
+    assert [verdict.action for verdict in verdicts(newest_first, newest_first)] == [Action.CLOSE, Action.LINK]
 
 
 def test_any_text_gets_a_sound_answer():

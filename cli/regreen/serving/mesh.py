@@ -56,7 +56,7 @@ def _locks(node: Node) -> Locks:
 
 
 def _collector(node: Node) -> Handlers:
-    from regreen_collector.enrolment import enrol
+    from regreen_collector.enrolment import drop_untriaged, enrol
     from regreen_collector.handlers import handlers
     from regreen_collector.intake import Intake
     from regreen_collector.polling import Poller
@@ -67,6 +67,7 @@ def _collector(node: Node) -> Handlers:
     node.routes.append(webhook_routes(Intake(node.store, settings), webhooks))
     with node.store.transaction(Service.COLLECTOR) as transaction:
         enrol(transaction, settings.repositories)
+        drop_untriaged(transaction, settings)
         Poller(node.forges).start(transaction)
     if not settings.repositories:
         node.warnings.append("the allow-list is empty, so no repository is watched: set REGREEN_REPOSITORIES")

@@ -31,6 +31,11 @@ class Repo(Value):
         return f"{self.host}:{self.path}"
 
     @property
+    def system(self) -> str:
+        """`gitlab` for the instance `gitlab.work`."""
+        return self.host.partition(".")[0]
+
+    @property
     def is_local(self) -> bool:
         """It is the user's own checkout, where nothing that we write reaches a forge or starts a CI."""
         return self.host == LOCAL

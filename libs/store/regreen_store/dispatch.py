@@ -100,7 +100,7 @@ def _traced(envelope: Envelope) -> AbstractContextManager[object]:
         "cloudevents.event_id": envelope.id,
         "cloudevents.event_source": envelope.source,
         "cloudevents.event_type": TYPE_PREFIX + event.type,
-        "vcs.provider.name": event.repo.host.partition(".")[0],
+        "vcs.provider.name": event.repo.system,
         "vcs.repository.name": event.repo.path,
     }
     return tracing.span(

@@ -8,12 +8,13 @@ import re2  # type: ignore[import-untyped]
 
 from regreen_events.flows.triage import Concern
 from regreen_triage.labels import concern_of_labels
-from regreen_triage.text import Text
+from regreen_triage.text import Text, without_comments
 
 _ANYWHERE = {
     Concern.SECURITY: (
         r"\b(?:vulnerab(?:le|ility|ilities)|exploit(?:s|able|ed)?|attackers?|xss|ssrf|xxe|rce|idor|redos|zip ?slip"
         r"|0-?day|zero-day|backdoor|cross-site (?:scripting|request)|csrf attack|open redirect|prototype pollution"
+        r"|csrf (?:in|on|via)|(?:heap|stack|global)[ -](?:based )?buffer[ -]overflow|use-after-free"
         r"|(?:sql|command|shell|code|template|ldap|header|html|script) injections?|(?:path|directory) traversal"
         r"|(?:remote|arbitrary) (?:code|command) execution|(?:execute|run|read|write)s? arbitrary"
         r"|privilege escalation|escalate privileges|sandbox escape|account takeover|denial.of.service"
@@ -51,6 +52,20 @@ _IN_TITLE = {
 _UPGRADE = r"^(?:\S+: )?(?:upgrade|update|bump|升级).*\d\.\d"
 _PUBLISHED = r"\b(?:cves?|ghsa)\b"
 
+_IN_GENERAL = (
+    r"(?:security )?vulnerab\w+|security (?:issue|bug|problem|report|risk|advisor)\w*|(?:安全)?漏洞|安全(?:隐患|风险)"
+)
+# These come with every issue of some projects: npm's tally, lscpu's list, and a template's warning.
+_ROUTINE = (
+    r"(?m)found 0 vulnerabilities|^(?:found )?\d+ (?:\w+ severity vulnerabilit\w+|vulnerabilities \(\d+ \w+[,)])"
+    r"|^vulnerability [\w ]+:\s+(?:not affected|mitigation|vulnerable|unknown|kvm|processor vulnerable).*"
+    r"|(?:(?:do not|don.t|never) (?:publicly )?(?:report|disclose|post|file|submit)|(?:\bnot|n.t) a|^\W*(?:for|to report)"
+    r"|if you(?:.ve| have| think you have| believe you have)? (?:found|find|discover\w*|are reporting|want to report))"
+    rf" (?:an? |any |potential )*(?:{_IN_GENERAL})"
+    rf"|(?:请勿|不要)[^。\n]{{0,10}}(?:报告|提交|披露)(?:{_IN_GENERAL})|如果?[您你]?发现了?(?:{_IN_GENERAL})"
+)
+_HEADING = r"(?m)^ *(?:#{1,6} |\*\*).*"
+
 
 @cache
 def _pattern(source: str) -> Any:
@@ -60,8 +75,9 @@ def _pattern(source: str) -> Any:
 def concern_of(text: Text, labels: Iterable[str] = ()) -> Concern | None:
     if labelled := concern_of_labels(labels):
         return labelled
-    # Not what the template says, which often asks not to report vulnerabilities here.
-    written = f"{text.title}\n{text.written}"
+    # A template's heading may speak of vulnerabilities, but only an author's names the attack.
+    headings = _pattern(_IN_GENERAL).sub(" ", "\n".join(_pattern(_HEADING).findall(without_comments(text.body))))
+    written = f"{text.title}\n{_pattern(_ROUTINE).sub(' ', text.written)}\n{headings}"
     is_chore = _pattern(_UPGRADE).search(text.title) and _pattern(_PUBLISHED).search(written)
     for concern in [Concern.LEGAL] if is_chore else Concern:
         if _pattern(_ANYWHERE[concern]).search(written) or _pattern(_IN_TITLE[concern]).search(text.title):

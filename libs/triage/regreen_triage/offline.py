@@ -66,7 +66,10 @@ class Batch:
         sure = guess.confidence >= policy.confidence and not concern
         # Whoever runs the command sees every match, but no issue would be pointed to a report.
         offered = [match for match in matches if not self._concerns[repo, match.number]]
-        originals = (self._rows[repo, match.number] for match in offered if match.score >= SAME)
+        # Rows may come newest first, and it is the newer of two that is closed.
+        originals = (
+            self._rows[repo, match.number] for match in offered if match.score >= SAME and match.number < row.number
+        )
         if concern:
             action = Action.ESCALATE
         elif policy.close_duplicates and any(each.open and not difference(row.text, each.text) for each in originals):

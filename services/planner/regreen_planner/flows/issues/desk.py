@@ -17,10 +17,13 @@ from regreen_planner.flows.issues.record import IssueErrand, IssueJob, Stage
 from regreen_planner.flows.issues.worker import IssueWorker, stop
 from regreen_planner.markup import link
 from regreen_store.dispatch import Handlers, Turn
+from regreen_store.issue_tables import IssueMarkRow
 from regreen_store.transaction import Transaction
 from regreen_triage.concerns import concern_of
+from regreen_triage.labels import concern_of_labels
 from regreen_triage.text import Text
 
+_NO_ANALYSIS = "it looks like a security or legal report, which gets no public analysis"
 _OF_THE_PULL = {
     PullState.OPEN: "has the test and the fix.",
     PullState.MERGED: "with the fix has been merged.",
@@ -44,6 +47,7 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
             return
         with turn.store.reading() as session:
             known = self.find(session, self.id_for(news))
+            mark = session.get(IssueMarkRow, (news.default.repo.key, issue.number))
         policy, labels = news.policy.issues, [news.label] if news.what is Happening.LABELLED else []
         by_maintainer = news.can_write and (bool(labels) or news.actor == issue.author)
         if news.command:
@@ -52,7 +56,12 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
             asked = by_maintainer and _has(labels, policy.start_labels)
         trusts_label = by_maintainer or Flow.TRIAGE not in news.policy.flows
         is_bug = (is_bug or (trusts_label and _has(labels, policy.bug_labels))) and not issue.ours
-        if not issue.open:
+        if known and not asked and _became_a_report(news, issue, known):
+            with self.on_news(news, turn) as (_, errand):
+                errand.end_job(State.CANCELLED, _NO_ANALYSIS)
+                errand.places = []
+                errand.say("")
+        elif not issue.open:
             self._closed(news, turn, known, asked)
         elif asked:
             with self.on_news(news, turn) as (transaction, errand):
@@ -61,10 +70,8 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
                     transaction.skip(errand.repo.key, f"issue {issue.number}", reason)
         elif is_bug and known and (known.vouched_for or not by_maintainer):
             return
-        elif is_bug and concern_of(Text.of(issue.title, issue.body), issue.labels):
-            turn.skip(
-                f"issue {issue.number}", "it looks like a security or legal report, which gets no public analysis"
-            )
+        elif is_bug and ((mark and mark.reported) or concern_of(Text.of(issue.title, issue.body), issue.labels)):
+            turn.skip(f"issue {issue.number}", _NO_ANALYSIS)
         elif is_bug:
             with self.on_news(news, turn) as (transaction, errand):
                 _take_up(errand, issue, news)
@@ -138,6 +145,15 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
 
 def _has(labels: Iterable[str], globs: Iterable[str]) -> bool:
     return any(matches(label, globs) for label in labels)
+
+
+def _became_a_report(news: News, issue: Issue, known: IssueErrand) -> bool:
+    """An outsider's edit ends no work that a maintainer has asked for."""
+    if known.pull:
+        return False
+    if news.what is Happening.EDITED and not known.vouched_for:
+        return concern_of(Text.of(issue.title, issue.body)) is not None
+    return concern_of_labels([news.label]) is not None
 
 
 def _take_up(errand: IssueErrand, issue: Issue, news: News) -> None:

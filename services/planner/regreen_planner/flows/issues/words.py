@@ -1,12 +1,12 @@
 """What is written on the issue, in the commit and in the pull request."""
 
-import re
 from collections.abc import Sequence
 
 from regreen_config.flows import Flow
 from regreen_events.plans import Describe, Proof
 from regreen_planner.editing.conversing import headline
 from regreen_planner.flows.issues.record import Doubt, IssueErrand, Mend, Place
+from regreen_planner.flows.links import file_url
 from regreen_planner.markup import block, bullets, code, link, one_line, paragraphs, plain, some
 from regreen_planner.sections import before_and_after
 
@@ -25,13 +25,9 @@ def comment(errand: IssueErrand, *standing: str | None) -> str:
 
 def _place(errand: IssueErrand, place: Place) -> str:
     """With no source text: whoever may read the issue may not be allowed to read the code."""
-    root, found = re.subn(r"/(?:issues|work_items)/\d+$", "", errand.url)
-    url = f"{root}/blob/{errand.located_at}/{place.path}" + (f"#L{place.line}" if place.line else "")
+    url = file_url(errand, errand.located_at, place.path, line=place.line)
     label = code(f"{place.path}:{place.line}" if place.line else place.path)
-    is_linkable = found and not set(place.path) & set("#?%")
-    return (
-        f"{link(label, url) if is_linkable else label}: {place.why} {code(place.named) if place.named else ''}".strip()
-    )
+    return f"{link(label, url)}: {place.why} {code(place.named) if place.named else ''}".strip()
 
 
 def how_to_ask(errand: IssueErrand, what: str) -> str | None:

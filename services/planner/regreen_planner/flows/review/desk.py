@@ -123,7 +123,7 @@ class ReviewDesk(Desk[ReviewErrand]):
                 self._publish(transaction, errand, latest)
 
     def _publish(self, transaction: Transaction, errand: ReviewErrand, report: Report) -> None:
-        text = words.comment(report, errand.url)
+        text = words.comment(report, errand)
         if errand.report is None or text != errand.said:
             errand.say(text, head=report.commit)
         errand.report = report

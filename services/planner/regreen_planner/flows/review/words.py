@@ -1,15 +1,14 @@
 """A review as its comment. It never approves: the best that it says is that it found nothing."""
 
-import re
 from collections import Counter
-from urllib.parse import quote
 
 from regreen_config.flows.review import Severity
+from regreen_events.errands import Errand
 from regreen_events.flows.review import Finding, Gap, Report
 from regreen_events.forge import Job, Status
+from regreen_planner.flows.links import file_url
 from regreen_planner.markup import bullets, code, link, paragraphs, plain, some
 
-_FILES_AT = {"pull": "blob", "merge_requests": "blob", "pulls": "src/commit"}
 _NAMED_CHECKS = 5
 
 
@@ -25,12 +24,12 @@ def verdict(report: Report) -> str:
     return f"{found}, but checks fail" if _failed(report.checks or ()) else found
 
 
-def comment(report: Report, pull_url: str) -> str:
+def comment(report: Report, errand: Errand) -> str:
     heading = f"### Review of {code(report.commit[:10])}: {verdict(report)}"
     if report.problem:
         return paragraphs(heading, f"The pull request was not read: {plain(report.problem)}.")
     by_severity = {
-        severity: [_finding(each, report, pull_url) for each in report.findings if each.severity is severity]
+        severity: [_finding(each, report, errand) for each in report.findings if each.severity is severity]
         for severity in Severity
     }
     notes = [_checks(report.checks), *map(_gap, report.gaps)]
@@ -54,11 +53,9 @@ def _count(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
-def _finding(finding: Finding, report: Report, pull_url: str) -> str:
-    place = code(f"{finding.path}:{finding.line}")
-    if page := re.fullmatch(r"(.*)/(pull|pulls|merge_requests)/\d+", pull_url):
-        commit = report.since if finding.removed else report.commit
-        place = link(place, f"{page[1]}/{_FILES_AT[page[2]]}/{commit}/{quote(finding.path)}#L{finding.line}")
+def _finding(finding: Finding, report: Report, errand: Errand) -> str:
+    url = file_url(errand, report.since if finding.removed else report.commit, finding.path, line=finding.line)
+    place = link(code(f"{finding.path}:{finding.line}"), url)
     source = plain(finding.rule) + (", by a model" if finding.by_model else "")
     return f"{place}{', removed' if finding.removed else ''} ({source}): {plain(finding.message)}"
 

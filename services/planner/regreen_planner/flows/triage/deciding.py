@@ -2,7 +2,7 @@
 
 import re
 
-from regreen_config.flows.triage import Kind, Owners
+from regreen_config.flows.triage import Kind, Owners, Triage
 from regreen_config.policy import Mode
 from regreen_events.flows.triage import Assessment, Concern, Lookalike
 from regreen_events.incidents import State
@@ -14,23 +14,31 @@ from regreen_triage.labels import among, as_spelt, kind_of_label, kinds_of, labe
 from regreen_triage.text import Text
 
 _MOST_ASSIGNEES = 3
+_DUPLICATE = ("duplicate", "reviewed duplicate", "重复")
 
 
-def hand_over(errand: TriageErrand, issue: Issue, found: Assessment, concern: Concern) -> None:
-    """No comment, and no label that would draw eyes to it."""
+def hand_over(errand: TriageErrand, issue: Issue, found: Assessment, concern: Concern, is_sorted: bool) -> None:
+    """No comment, and no label that would draw eyes to it. `is_sorted`: a maintainer's label says what it is."""
     policy = errand.policy.triage
     errand.drop_orders()
     errand.concern, errand.assessment = concern, found
     if errand.said:
         errand.say("")
+    if is_sorted and not issue.open:
+        errand.move(State.DONE, f"a person has closed it, and labelled it as a {concern} report")
+        return
     title, text = f"A {concern} report in {errand.repo.path}", f"Issue {issue.number} needs a person."
     errand.order(Notify(topic=f"{concern}-{errand.id}", kind="report", title=title, text=text, url=issue.url))
-    contacts = policy.security_contacts if concern is Concern.SECURITY else policy.legal_contacts
-    for_anything = (owners.people for owners in policy.owners if not owners.words and not owners.kinds)
-    if people := contacts or next(for_anything, ()):
+    if people := contacts(policy, concern):
         errand.order(Route(number=issue.number, assignees=people))
-    _label(errand, issue, [as_spelt(policy.unsure_label, found.labels)])
+    if not is_sorted:
+        _label(errand, issue, [as_spelt(policy.unsure_label, found.labels)])
     errand.move(State.REPORTED, f"it looks like a {concern} report, which only a person handles")
+
+
+def contacts(policy: Triage, concern: Concern) -> tuple[str, ...]:
+    named = policy.security_contacts if concern is Concern.SECURITY else policy.legal_contacts
+    return named or next((owners.people for owners in policy.owners if not owners.words and not owners.kinds), ())
 
 
 def act(errand: TriageErrand, issue: Issue, found: Assessment) -> Kind | None:
@@ -38,12 +46,14 @@ def act(errand: TriageErrand, issue: Issue, found: Assessment) -> Kind | None:
     policy, is_first = errand.policy.triage, errand.assessment is None
     kind = _kind(errand, issue, found)
     lacks = found.lacks if kind is Kind.BUG and policy.ask_for_details and not errand.by_maintainer else ()
+    lacks = tuple(detail for detail in lacks if detail not in errand.supplied)
     if errand.assessment and errand.assessment.lacks:
         lacks = tuple(detail for detail in lacks if detail in errand.assessment.lacks)
     sources = found.sources if kind is Kind.QUESTION else ()
     errand.assessment = found.model_copy(update={"lacks": lacks, "sources": sources, "labels": ()})
     original = repeated(found)
-    if original and is_first and policy.close_duplicates and errand.policy.mode is Mode.FIX and not issue.assignees:
+    is_taken_up = issue.assignees or errand.attended
+    if original and is_first and policy.close_duplicates and errand.policy.mode is Mode.FIX and not is_taken_up:
         errand.closed_for = original
         errand.order(CloseDuplicate(number=issue.number, original=original.number))
         errand.move(State.DONE, f"it repeats issue {original.number}")
@@ -51,7 +61,7 @@ def act(errand: TriageErrand, issue: Issue, found: Assessment) -> Kind | None:
         return None
     _sort(errand, issue, found, kind)
     _route(errand, issue, found, kind)
-    errand.say(words.comment(errand))
+    speak(errand)
     sureness = f"{found.kind}, {int(found.confidence * 100)}% sure by {found.by}"
     if kind or kinds_of(issue.labels, policy.labels):
         errand.move(State.DONE, sureness if kind is found.kind else "its labels say what it is")
@@ -60,8 +70,21 @@ def act(errand: TriageErrand, issue: Issue, found: Assessment) -> Kind | None:
     return kind
 
 
+def speak(errand: TriageErrand) -> None:
+    """Once a maintainer has replied, a comment that we have is kept true, and none is begun."""
+    if errand.said or not errand.attended:
+        errand.say(words.comment(errand))
+
+
+def reopened(errand: TriageErrand, issue: Issue) -> None:
+    if errand.closed_for and (label := among(issue.labels, *_DUPLICATE)):
+        _label(errand, issue, [], remove=(label,))
+    errand.closed_for, errand.shipped_in = None, ""
+    errand.say(words.comment(errand))
+
+
 def closed_as_duplicate(errand: TriageErrand) -> None:
-    if label := among(errand.assessment.labels if errand.assessment else (), "duplicate", "reviewed duplicate", "重复"):
+    if label := among(errand.assessment.labels if errand.assessment else (), *_DUPLICATE):
         errand.given.append(label)
         errand.order(Label(number=errand.thread.number, add=(label,)))
     errand.say(words.comment(errand))

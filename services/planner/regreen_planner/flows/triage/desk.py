@@ -9,7 +9,7 @@ from regreen_config.flows.triage import Kind
 from regreen_config.policy import Mode
 from regreen_events.catalog import PlanFinished
 from regreen_events.flows.issues import BugFound
-from regreen_events.flows.triage import IssueAssessed, IssueSeen
+from regreen_events.flows.triage import Detail, IssueAssessed, IssueSeen
 from regreen_events.incidents import State
 from regreen_events.plans import CloseDuplicate, Label
 from regreen_events.threads import Happening, Issue, News
@@ -22,6 +22,7 @@ from regreen_store.dispatch import Handlers, Turn
 from regreen_store.issue_tables import IssueMarkRow
 from regreen_store.tables import now
 from regreen_store.transaction import Transaction
+from regreen_triage.concerns import concern_of
 from regreen_triage.details import lacking
 from regreen_triage.labels import concern_of_labels, is_turned_down, kind_of_label, kinds_of
 from regreen_triage.text import Text
@@ -46,8 +47,8 @@ class TriageDesk(Desk[TriageErrand]):
         with turn.store.reading() as session:
             known = self.find(session, self.id_for(news))
         if news.what is Happening.REMARKED:
-            if known and known.assessment and known.assessment.lacks and news.actor == issue.author:
-                self._details_added(news, turn)
+            if known and known.state is not State.CANCELLED and not known.concern:
+                self._remarked(news, issue, known, turn)
         elif news.what is Happening.OPENED and known is None:
             self._opened(news, issue, turn)
         elif commit := self._shipped(news, issue, known):
@@ -68,7 +69,7 @@ class TriageDesk(Desk[TriageErrand]):
         theirs = select(func.count()).select_from(IssueMarkRow).filter_by(repo=repo.key, author=issue.author)
         with turn.store.reading() as session:
             today = session.scalar(theirs.where(IssueMarkRow.at > now() - timedelta(days=1))) or 0
-        if today >= most and not news.can_write:
+        if today >= most and not news.can_write and not _is_report(issue):
             with records.deciding(turn) as transaction:
                 _remember(transaction, news, issue)
                 transaction.skip(repo.key, _subject(news), f"{issue.author} is over the limit of {most} issues a day")
@@ -80,14 +81,20 @@ class TriageDesk(Desk[TriageErrand]):
             errand.move(State.DIAGNOSED, "it is being assessed")
             transaction.emit(IssueSeen(repo=repo, news=news, assess=True, ask_model=True))
 
-    def _details_added(self, news: News, turn: Turn) -> None:
-        with self.on_news(news, turn) as (_, errand):
-            if news.remark and (found := errand.assessment) and errand.state is not State.CANCELLED:
-                still = lacking(Text.of("", news.remark.body))
-                errand.assessment = found.model_copy(
-                    update={"lacks": tuple(one for one in found.lacks if one in still)}
-                )
-                errand.say(words.comment(errand))
+    def _remarked(self, news: News, issue: Issue, known: TriageErrand, turn: Turn) -> None:
+        if (remark := news.remark) is None or remark.by_bot:
+            return
+        if news.actor != issue.author:
+            if news.can_write and not known.attended:
+                with self.on_news(news, turn) as (_, errand):
+                    errand.attended = True
+        elif told := set(Detail) - {*lacking(Text.of("", remark.body)), *known.supplied}:
+            with self.on_news(news, turn) as (_, errand):
+                errand.supplied = sorted({*errand.supplied, *told})
+                if (found := errand.assessment) and found.lacks:
+                    lacks = tuple(detail for detail in found.lacks if detail not in told)
+                    errand.assessment = found.model_copy(update={"lacks": lacks})
+                    deciding.speak(errand)
 
     def _shipped(self, news: News, issue: Issue, known: TriageErrand | None) -> str | None:
         if news.what is not Happening.CLOSED or not issue.completed or is_turned_down(issue.labels):
@@ -105,7 +112,11 @@ class TriageDesk(Desk[TriageErrand]):
             errand.base, errand.title = news.default, news.subject.title
             mark = transaction.session.get(IssueMarkRow, (event.repo.key, errand.thread.number))
             if found and issue and found.concern:
-                deciding.hand_over(errand, issue, found, found.concern)
+                is_sorted = news.can_write and bool(concern_of_labels(issue.labels))
+                deciding.hand_over(errand, issue, found, found.concern, is_sorted)
+                if issue.open and not issue.assignees and not deciding.contacts(errand.policy.triage, found.concern):
+                    nobody = f"the report is assigned to nobody, since policy.triage.{found.concern}_contacts is empty"
+                    transaction.skip(event.repo.key, _subject(news), nobody)
                 if mark:
                     mark.reported = True
                 return
@@ -146,6 +157,11 @@ class TriageDesk(Desk[TriageErrand]):
                 deciding.closed_as_duplicate(errand)
 
 
+def _is_report(issue: Issue) -> bool:
+    """No limit keeps one from a person. It costs no model call, and gets no comment."""
+    return concern_of(Text.of(issue.title, issue.body), issue.labels) is not None
+
+
 def _subject(news: News) -> str:
     return f"issue {news.thread.number}: triage"
 
@@ -156,11 +172,11 @@ def _changed(transaction: Transaction, errand: TriageErrand, news: News, issue: 
         telling = kind_of_label(news.label, news.policy.triage.labels) and news.label not in errand.given
         assess = bool(telling or concern_of_labels([news.label]))
     elif news.what is Happening.REOPENED and (errand.closed_for or errand.shipped_in):
-        errand.closed_for, errand.shipped_in, assess = None, "", errand.assessment is not None
-        errand.say(words.comment(errand))
+        deciding.reopened(errand, issue)
+        assess = errand.assessment is not None
     elif news.what is Happening.EDITED and issue.open:
         errand.asked += 1
-        if not (assess := errand.asked <= MOST_ASSESSMENTS):
+        if not (assess := errand.asked <= MOST_ASSESSMENTS or _is_report(issue)):
             transaction.skip(errand.repo.key, _subject(news), f"it has been assessed {MOST_ASSESSMENTS} times")
     elif news.what is Happening.CLOSED and errand.state is State.REPORTED:
         errand.move(State.DONE, "a person closed it")

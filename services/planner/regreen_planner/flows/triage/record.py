@@ -1,7 +1,7 @@
 """What triage has found and done on one issue."""
 
 from regreen_events.errands import Errand
-from regreen_events.flows.triage import Assessment, Concern, Lookalike
+from regreen_events.flows.triage import Assessment, Concern, Detail, Lookalike
 
 
 class TriageErrand(Errand):
@@ -11,6 +11,10 @@ class TriageErrand(Errand):
     assessment: Assessment | None = None
     concern: Concern | None = None
     """Once raised, it stays."""
+    supplied: list[Detail] = []
+    """What its author has told in comments."""
+    attended: bool = False
+    """Another person with write access has replied."""
     given: list[str] = []
     """The labels that we have ordered. None is put on twice, so one that a person takes off stays off."""
     placed: list[str] = []

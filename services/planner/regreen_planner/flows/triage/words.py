@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from urllib.parse import quote
 
 from regreen_events.flows.triage import Detail, Lookalike, Source
+from regreen_planner.flows.links import commit_url, file_url
 from regreen_planner.flows.triage.record import TriageErrand
 from regreen_planner.markup import block, bullets, code, link, one_line, paragraphs, plain
 
@@ -54,7 +54,7 @@ def comment(errand: TriageErrand) -> str:
     if errand.concern:
         return ""
     if errand.shipped_in:
-        commit = link(code(errand.shipped_in[:10]), f"{_root(errand)}/commit/{errand.shipped_in}")
+        commit = link(code(errand.shipped_in[:10]), commit_url(errand, errand.shipped_in))
         return say.shipped.format(commit=commit, branch=code(errand.base.branch))
     if errand.closed_for:
         return say.closed.format(original=_named(errand.closed_for))
@@ -70,10 +70,6 @@ def comment(errand: TriageErrand) -> str:
     )
 
 
-def _root(errand: TriageErrand) -> str:
-    return errand.url.rsplit("/", 2)[0]
-
-
 def _named(issue: Lookalike) -> str:
     return link(plain(one_line(issue.title, 120)) or str(issue.number), issue.url)
 
@@ -82,10 +78,8 @@ def _source(errand: TriageErrand, source: Source) -> str:
     title = plain(one_line(source.title, 120))
     if not source.path:
         return paragraphs(link(title, source.url), *_excerpt(source))
-    # The operator would take `#` and a digit for a reference to an issue.
-    anchor = re.sub(r"^\d", r"%3\g<0>", quote(source.anchor))
-    url = f"{_root(errand)}/blob/{errand.base.commit}/{quote(source.path)}" + (f"#{anchor}" if anchor else "")
-    quotes = errand.policy.triage.quote_docs or errand.repo.host.partition(".")[0] == "github"
+    url = file_url(errand, errand.base.commit, source.path, anchor=source.anchor)
+    quotes = errand.policy.triage.quote_docs or errand.repo.system == "github"
     return paragraphs(f"{link(title, url)} ({code(source.path)})", *(_excerpt(source) if quotes else ()))
 
 
