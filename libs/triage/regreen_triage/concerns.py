@@ -59,7 +59,8 @@ _IN_GENERAL = (
 _ROUTINE = (
     r"(?m)found 0 vulnerabilities|^(?:found )?\d+ (?:\w+ severity vulnerabilit\w+|vulnerabilities \(\d+ \w+[,)])"
     r"|^vulnerability [\w ]+:\s+(?:not affected|mitigation|vulnerable|unknown|kvm|processor vulnerable).*"
-    r"|(?:(?:do not|don.t|never) (?:publicly )?(?:report|disclose|post|file|submit)|(?:\bnot|n.t) a|^\W*(?:for|to report)"
+    r"|(?:(?:do not|don.t|never) (?:publicly )?(?:report|disclose|post|file|submit)|(?:\bnot|n.t) a"
+    r"|^\W*(?:for|to report)"
     r"|if you(?:.ve| have| think you have| believe you have)? (?:found|find|discover\w*|are reporting|want to report))"
     rf" (?:an? |any |potential )*(?:{_IN_GENERAL})"
     rf"|(?:请勿|不要)[^。\n]{{0,10}}(?:报告|提交|披露)(?:{_IN_GENERAL})|如果?[您你]?发现了?(?:{_IN_GENERAL})"

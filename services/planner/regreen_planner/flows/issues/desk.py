@@ -47,7 +47,6 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
             return
         with turn.store.reading() as session:
             known = self.find(session, self.id_for(news))
-            mark = session.get(IssueMarkRow, (news.default.repo.key, issue.number))
         policy, labels = news.policy.issues, [news.label] if news.what is Happening.LABELLED else []
         by_maintainer = news.can_write and (bool(labels) or news.actor == issue.author)
         if news.command:
@@ -57,10 +56,7 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
         trusts_label = by_maintainer or Flow.TRIAGE not in news.policy.flows
         is_bug = (is_bug or (trusts_label and _has(labels, policy.bug_labels))) and not issue.ours
         if known and not asked and _became_a_report(news, issue, known):
-            with self.on_news(news, turn) as (_, errand):
-                errand.end_job(State.CANCELLED, _NO_ANALYSIS)
-                errand.places = []
-                errand.say("")
+            self._withdraw(news, turn)
         elif not issue.open:
             self._closed(news, turn, known, asked)
         elif asked:
@@ -70,20 +66,32 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
                     transaction.skip(errand.repo.key, f"issue {issue.number}", reason)
         elif is_bug and known and (known.vouched_for or not by_maintainer):
             return
-        elif is_bug and ((mark and mark.reported) or concern_of(Text.of(issue.title, issue.body), issue.labels)):
-            turn.skip(f"issue {issue.number}", _NO_ANALYSIS)
         elif is_bug:
-            with self.on_news(news, turn) as (transaction, errand):
-                _take_up(errand, issue, news)
-                if by_maintainer:
-                    self._start(transaction, errand, asked=news.actor != issue.author)
-                else:
-                    errand.job = IssueJob(stage=Stage.LOCATING)
-                    self.work_on(transaction, errand)
+            self._found(news, issue, turn, by_maintainer)
         elif _has(labels, policy.start_labels):
             turn.skip(f"issue {issue.number}", f"{news.actor} has no write access, so the label starts nothing")
         elif known and known.vouched_for:
             self._heard(news, issue, turn, known)
+
+    def _withdraw(self, news: News, turn: Turn) -> None:
+        with self.on_news(news, turn) as (_, errand):
+            errand.end_job(State.CANCELLED, _NO_ANALYSIS)
+            errand.places = []
+            errand.say("")
+
+    def _found(self, news: News, issue: Issue, turn: Turn, by_maintainer: bool) -> None:
+        with turn.store.reading() as session:
+            mark = session.get(IssueMarkRow, (news.default.repo.key, issue.number))
+        if (mark and mark.reported) or concern_of(Text.of(issue.title, issue.body), issue.labels):
+            turn.skip(f"issue {issue.number}", _NO_ANALYSIS)
+            return
+        with self.on_news(news, turn) as (transaction, errand):
+            _take_up(errand, issue, news)
+            if by_maintainer:
+                self._start(transaction, errand, asked=news.actor != issue.author)
+            else:
+                errand.job = IssueJob(stage=Stage.LOCATING)
+                self.work_on(transaction, errand)
 
     def _closed(self, news: News, turn: Turn, known: IssueErrand | None, asked: bool) -> None:
         if known and (known.job or known.state is State.WAITING):
