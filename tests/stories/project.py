@@ -2,6 +2,8 @@
 
 import itertools
 
+from regreen_events.catalog import Steered
+from regreen_events.forge import Repo
 from regreen_store.case_tables import CaseRow
 from regreen_store.tables import IncidentRow, SkipRow
 from tests.forges.records import BOT
@@ -50,6 +52,14 @@ class Project:
     def close(self, number):
         self.forge.close(self.path, number)
         self.regreen.settle()
+
+    def steer(self, steering):
+        incident = self.incidents[-1]
+        with self.regreen.store.transaction() as transaction:
+            order = Steered(repo=Repo.from_key(incident.repo), incident=incident.id, by="pat", steering=steering)
+            transaction.emit(order)
+        self.regreen.settle()
+        return self.incidents[-1]
 
     def read(self, revision, name="maths.py"):
         return self.forge.read_file(self.path, revision, name)

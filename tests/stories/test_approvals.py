@@ -3,8 +3,8 @@
 import pytest
 
 from regreen_config.settings import Settings
-from regreen_events.steering import Action
-from regreen_store import approvals
+from regreen_events.steering import Action, Cancel, Reject
+from regreen_store import approvals, brakes
 from regreen_store.approval_tables import ApprovalRow
 from tests.forges.records import BOT, REVIEWER, STRANGER
 from tests.forges.systems import SYSTEMS
@@ -139,3 +139,27 @@ def test_an_approval_outlasts_a_pause(project, regreen):
 
     wait_for("the fix", lambda: shop.fixes)
     assert latest(shop).state == "used"
+
+
+@on_github
+def test_what_is_rejected_cancelled_or_mended_during_a_pause_is_not_merged_or_pushed_after_it(project, regreen):
+    rejected, cancelled, mended = merging = [broken(project) for _ in range(3)]
+    held, unpushed = broken(project, PROTECTED), project()
+    with regreen.store.transaction() as transaction:
+        brakes.pause(transaction, "*")
+    unpushed.push({"maths.py": UNFORMATTED})
+    assert [decide(shop, ask(shop, Action.MERGE)).state for shop in merging] == ["approved"] * 3
+
+    for shop in (rejected, held, unpushed):
+        shop.steer(Reject(reason="it is meant to look like that"))
+    cancelled.steer(Cancel())
+    mended.push({"maths.py": CLEAN})
+    with regreen.store.transaction() as transaction:
+        brakes.resume(transaction, None)
+
+    wait_for("the writes", lambda: all(shop.fixes[0].state != "open" for shop in merging) and unpushed.issues)
+    regreen.settle()
+    assert [shop.fixes[0].state for shop in merging] == ["closed"] * 3
+    assert [latest(shop).state for shop in (*merging, held)] == ["void"] * 4
+    assert held.branches == unpushed.branches == ["main"]
+    assert "Pat turned the patch down" in unpushed.issues[0].body

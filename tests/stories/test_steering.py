@@ -2,8 +2,6 @@
 
 import pytest
 
-from regreen_events.catalog import Steered
-from regreen_events.forge import Repo
 from regreen_events.steering import Accept, Cancel, Correct, Reject, Retry, Submit
 from regreen_store.case_tables import CaseRow
 from tests.forges.records import Job
@@ -26,16 +24,8 @@ SKIPPING = (
 )
 
 
-def steer(shop, steering):
-    incident = shop.incidents[-1]
-    with shop.regreen.store.transaction() as transaction:
-        transaction.emit(Steered(repo=Repo.from_key(incident.repo), incident=incident.id, by="pat", steering=steering))
-    shop.regreen.settle()
-    return shop.incidents[-1]
-
-
 def submit(shop, patch):
-    return steer(shop, Submit(patch=shop.regreen.store.put_blob(patch.encode()), description="multiply"))
+    return shop.steer(Submit(patch=shop.regreen.store.put_blob(patch.encode()), description="multiply"))
 
 
 @pytest.fixture
@@ -64,8 +54,8 @@ def test_a_correction_becomes_a_case_that_decides_the_next_diagnosis(project):
     shop = project(NO_REVERTS, jobs={"style": LINT})
     shop.push({"maths.py": UNDEFINED_NAME})
 
-    assert steer(shop, Accept()).judgement == "accepted"
-    corrected = steer(shop, Correct(category="generated", cause="the template has a typo", fix="mend the template"))
+    assert shop.steer(Accept()).judgement == "accepted"
+    corrected = shop.steer(Correct(category="generated", cause="the template has a typo", fix="mend the template"))
 
     assert (corrected.judgement, corrected.category) == ("corrected", "lint")
     [case] = shop.regreen.rows(CaseRow, shop.path)
@@ -81,12 +71,12 @@ def test_a_rejected_fix_is_closed_and_its_reason_is_remembered(project):
     shop = project()
     shop.push({"maths.py": UNFORMATTED})
 
-    assert steer(shop, Reject(reason="we like it that way")).state == "rejected"
+    assert shop.steer(Reject(reason="we like it that way")).state == "rejected"
 
     assert [fix.state for fix in shop.fixes] == ["closed"]
     [case] = shop.regreen.rows(CaseRow, shop.path)
     assert (case.outcome, case.reason) == ("rejected", "we like it that way")
-    steer(shop, Retry())
+    shop.steer(Retry())
     assert "retry was refused" in shop.skips
 
 
@@ -94,7 +84,7 @@ def test_a_cancelled_incident_withdraws_its_fix_and_stays_quiet_on_later_red_run
     shop = project()
     shop.push({"maths.py": UNFORMATTED})
 
-    steer(shop, Cancel())
+    shop.steer(Cancel())
     shop.push({"README": "later"})
 
     assert [(one.state, one.reason) for one in shop.incidents] == [("cancelled", "pat stopped the work on this")]
@@ -107,8 +97,8 @@ def test_a_retry_is_good_for_one_more_attempt_even_after_a_cancel(project):
     shop.run_ci()
     assert (shop.incidents[-1].state, shop.pending_runs) == ("reported", [])
 
-    steer(shop, Cancel())
-    assert steer(shop, Retry()).state == "re-running"
+    shop.steer(Cancel())
+    assert shop.steer(Retry()).state == "re-running"
 
     assert len(shop.pending_runs) == 1
     shop.run_ci()
@@ -120,5 +110,5 @@ def test_nothing_is_tried_on_what_is_green_again(project):
     shop.script(Job("style", "failed", "the wicket is shut\n", "./odd"))
     shop.push({"README": "mended"})
 
-    assert steer(shop, Retry(hint="look again")).state == "recovered"
+    assert shop.steer(Retry(hint="look again")).state == "recovered"
     assert "retry was refused: it is already recovered" in shop.skips

@@ -23,6 +23,14 @@ def tend(transaction: Transaction, settings: Settings, incident: Incident) -> No
         wanted.branch, wanted.commit, wanted.patch, wanted.why = fix.run.branch, fix.run.commit, fix.patch, fix.held_for
         fix.approval = approvals.ask(transaction, settings, wanted).id
     drop_unfit(transaction, incident.id, pull.request.model_copy(update={"commit": pull.commit}) if pull else None, fix)
+    if incident.decided and incident.open_pull:
+        drop_all(transaction, incident.id, incident.reason)
+
+
+def drop_all(transaction: Transaction, incident: str, reason: str) -> None:
+    """An approval that waits out a pause must not overrule what has been decided since."""
+    for row in approvals.open_for(transaction.session, incident):
+        approvals.void(transaction, row, reason)
 
 
 def drop_unfit(transaction: Transaction, incident: str, pull: PullRequest | None, held: Fix | None = None) -> None:
@@ -47,9 +55,14 @@ def decided(incident: Incident, row: ApprovalRow) -> None:
             fix.approval = row.id
             incident.move(State.PROPOSING, f"{row.decided_by} approved the patch, which was held since {fix.held_for}")
         elif row.state == ApprovalState.DENIED:
-            fix.held_for = ""
-            incident.move(State.REPORTED, f"{row.decided_by} turned the patch down, so it needs a person")
-            incident.given_up |= dict.fromkeys(fix.fingerprints, incident.reason)
+            turn_down(incident, fix, row.decided_by)
+
+
+def turn_down(incident: Incident, fix: Fix, by: str | None) -> None:
+    """A fix that has not been pushed never will be."""
+    fix.held_for = ""
+    incident.move(State.REPORTED, f"{by} turned the patch down, so it needs a person")
+    incident.given_up |= dict.fromkeys(fix.fingerprints, incident.reason)
 
 
 def note_failure(transaction: Transaction, result: Result) -> None:

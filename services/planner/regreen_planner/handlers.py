@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from regreen_events import catalog
+from regreen_events.steering import Cancel
 from regreen_llm.client import ModelClient
 from regreen_planner import approving, records, sending
 from regreen_planner.advancing import Advancer
@@ -49,7 +50,10 @@ class _Router:
     def steered(self, event: catalog.Steered, turn: Turn) -> None:
         if desk := self._desk_of(event.incident, turn):
             with desk.on_errand(event.incident, turn) as (transaction, errand):
-                sending.record_steering(transaction, event, desk.steered(transaction, errand, event.steering))
+                refusal = desk.steered(transaction, errand, event.steering)
+                sending.record_steering(transaction, event, refusal)
+                if isinstance(event.steering, Cancel) and not refusal:
+                    approving.drop_all(transaction, errand.id, f"{event.by} stopped the work on this")
         else:
             Helm(self.failures.forges, self.failures.advance)(event, turn)
 

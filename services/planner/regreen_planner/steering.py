@@ -9,7 +9,7 @@ from regreen_events.incidents import Incident, State
 from regreen_events.later import Later
 from regreen_events.plans import ApplyPatch, Way
 from regreen_events.steering import Accept, Cancel, Correct, Judgement, Reject, Retry, Submit
-from regreen_planner import outcomes, records, sending, triage
+from regreen_planner import approving, outcomes, records, sending, triage
 from regreen_planner.advancing import Advancer
 from regreen_planner.remedies import Dispensary
 from regreen_providers.forges import Forges
@@ -30,8 +30,7 @@ class Helm:
         remedies = self._remedies(seen, event)
         with records.deciding(turn) as transaction:
             incident = records.load(transaction.session, event.incident)
-            is_busy = incident.plan is not None or incident.run != seen.run
-            if is_busy and isinstance(event.steering, Retry | Submit) and turn.age_seconds < PATIENCE_SECONDS:
+            if _must_wait(incident, seen, event) and turn.age_seconds < PATIENCE_SECONDS:
                 raise Later("the incident is in the middle of a round", seconds=1)
             sending.record_steering(transaction, event, _obey(transaction, incident, event, remedies))
             self.advance(transaction, incident)
@@ -43,6 +42,13 @@ class Helm:
             case Retry(hint=hint) if hint and self.forges.settings.models.editor:
                 return Dispensary(self.forges, incident.run, asked=Way.MODEL).remedies(incident.faults)
         return []
+
+
+def _must_wait(incident: Incident, seen: Incident, event: Steered) -> bool:
+    if isinstance(event.steering, Reject):
+        # The push may open a pull request, which is then the thing to close.
+        return incident.pushing is not None and incident.plan is not None and incident.pull is None
+    return isinstance(event.steering, Retry | Submit) and (incident.plan is not None or incident.run != seen.run)
 
 
 def _obey(transaction: Transaction, incident: Incident, event: Steered, remedies: list[Remedy]) -> str | None:
@@ -71,6 +77,8 @@ def _reject(transaction: Transaction, incident: Incident, reason: str, by: str) 
     if (pull := incident.open_pull) and not incident.decided:
         incident.move(State.REJECTED, f"{by} turned the fix down")
         outcomes.judge(transaction, incident, pull, Outcome.REJECTED, reason)
+    elif incident.fix and (incident.held_fix or incident.state in (State.FIXING, State.PROPOSING)):
+        approving.turn_down(incident, incident.fix, by)
 
 
 def _correct(transaction: Transaction, incident: Incident, correction: Correct) -> None:
