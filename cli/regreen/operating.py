@@ -2,7 +2,6 @@
 
 import getpass
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -19,14 +18,13 @@ from regreen_config.documents import InvalidSettings
 from regreen_console.access.callers import Caller
 from regreen_console.acting.means import Means
 from regreen_console.refusals import Refusal
+from regreen_logs.terminal import on_one_line
 from regreen_store.store import Store
 
 if TYPE_CHECKING:
     from regreen_providers.forges import Forges
 
 Choice = TypeVar("Choice", bound=StrEnum)
-
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 
 def existing_store(installation: Installation | None = None) -> Store:
@@ -82,7 +80,7 @@ def choice(kind: type[Choice], given: str, what: str) -> Choice:
 
 
 def printable(line: str) -> str:
-    return _CONTROL.sub(" ", line)
+    return on_one_line(line)
 
 
 def show(value: object, lines: Iterable[str], as_json: bool) -> None:

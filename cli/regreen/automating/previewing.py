@@ -1,7 +1,6 @@
 """`regreen plan`: match and compile as the planner does, and print the result."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from regreen_config.flows.rules import EventRule
 from regreen_config.flows.rules_conditions import spelt
 from regreen_config.flows.rules_fields import FLAGS, LISTS, Fact, On, facts_of
 from regreen_config.policy import Mode, Policy
+from regreen_logs.terminal import on_one_line
 from regreen_planner.flows.commands.parsing import Verb, commands_in
 from regreen_planner.flows.rules.firings import Outcome, Task, tasks_for
 from regreen_planner.flows.rules.matching import match
@@ -23,7 +23,6 @@ MAX_PAYLOAD_BYTES = 25 << 20
 _ALL_ALLOWED = Policy(mode=Mode.FIX, flows=tuple(Flow))
 _USUAL: Fields = {"actor": "somebody", "can_write": True, "state": "open", "draft": False, "fork": False}
 _WHEN = {"passed": "", "failed": ", if an earlier step fails", "always": ", whatever came before"}
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 
 
 def preview(
@@ -47,7 +46,7 @@ def preview(
     lines = [f"  {fact}: {', '.join(values)}"[:120] for fact, values in occasion.facts.items() if fact != Fact.EVENT]
     lines += [line for row in rows for line in _lines(row)]
     for line in [f"Event {occasion.event}", *lines, *(["", f"{note[0].upper()}{note[1:]}."] if note else [])]:
-        print(_CONTROL.sub(" ", line.encode(errors="replace").decode()))
+        print(on_one_line(line.encode(errors="replace").decode()))
 
 
 def _read(file: Path) -> bytes:

@@ -1,7 +1,6 @@
 """What `regreen ci` prints: a line for each thing that it found, did or left."""
 
 import json
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,12 +10,11 @@ from sqlalchemy import func, select
 from regreen_events.catalog import CheckStillFails, DiagnosisMade, Event, PlanFinished
 from regreen_events.forge import Repo
 from regreen_events.plans import Comment, RaiseIssue, Result, StopKind
+from regreen_logs.terminal import on_one_line
 from regreen_store import ledger
 from regreen_store.dispatch import Handlers, Turn
 from regreen_store.store import Store
 from regreen_store.tables import SkipRow
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 
 
 @dataclass
@@ -34,7 +32,7 @@ class Teller:
 
     def say(self, kind: str, text: str) -> None:
         """A runner obeys a line that starts with `::` or holds `##[`, so outside text makes neither."""
-        text = _CONTROL.sub(" ", self.store.redact(text)).replace("##[", "## [")
+        text = on_one_line(self.store.redact(text)).replace("##[", "## [")
         self.failed |= kind == "failed"
         print(json.dumps({"kind": kind, "text": text}) if self.as_json else f"{kind:9}  {text}", flush=True)
 

@@ -1,7 +1,6 @@
 """What `regreen heal` prints: progress on standard error, the result on standard output."""
 
 import os
-import re
 import shlex
 import sys
 import textwrap
@@ -16,13 +15,13 @@ from regreen import diagnosis_output
 from regreen.healing.healed import Healed, Outcome
 from regreen_events.catalog import DiagnosisMade, Event, PlanFinished
 from regreen_events.checks import Check
+from regreen_logs.terminal import without_controls
 from regreen_planner.sections import ENDINGS
 from regreen_providers.local.checkout import Head
 from regreen_store.dispatch import Handlers, Turn
 
 MAX_DIFF_LINES = 200
 MAX_COMMAND = 100
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _VERDICTS = {
     Outcome.FIXED: "Fixed",
@@ -38,7 +37,7 @@ class Progress:
     quiet: bool
 
     def warn(self, text: str) -> None:
-        print(_CONTROL.sub("", text), file=sys.stderr)
+        print(without_controls(text), file=sys.stderr)
 
     def say(self, text: str) -> None:
         if not self.quiet:
@@ -87,7 +86,7 @@ def as_text(healed: Healed, repo: Path, colour: bool) -> str:
             f"{case.fix or case.cause or case.summary}, which {ENDINGS[case.outcome]}."
             for case in healed.cases
         )
-        parts.append(_CONTROL.sub("", "\n".join(dict.fromkeys(seen))))
+        parts.append(without_controls("\n".join(dict.fromkeys(seen))))
     if healed.patch:
         parts.append(_diff(healed.patch, colour))
     verdict = [f"{_VERDICTS[healed.outcome]}: {healed.reason}."]
@@ -97,11 +96,11 @@ def as_text(healed: Healed, repo: Path, colour: bool) -> str:
         verdict.append(f"The fix is on {healed.branch}. To take it: {merge}")
     elif healed.by_hand:
         verdict += ["No branch was made. To get the changes above:", *(f"  {command}" for command in healed.by_hand)]
-    return "\n" + "\n\n".join([*parts, _CONTROL.sub("", "\n".join(verdict))])
+    return "\n" + "\n\n".join([*parts, without_controls("\n".join(verdict))])
 
 
 def _diff(patch: str, colour: bool) -> str:
-    lines = [line[:500] for line in _CONTROL.sub("", patch).rstrip("\n").split("\n")]
+    lines = [line[:500] for line in without_controls(patch).rstrip("\n").split("\n")]
     shown = [typer.style(line, fg=_COLOURS.get(line[:1])) if colour else line for line in lines[:MAX_DIFF_LINES]]
     more = [f"... and {len(lines) - MAX_DIFF_LINES} more lines"] if len(lines) > MAX_DIFF_LINES else []
     return "\n".join(shown + more)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -74,7 +75,7 @@ def _truth(value: Any) -> bool | None:
     return None if value is UNKNOWN else value not in (None, False, "")
 
 
-class _Reader:
+class _Reader(ABC):
     """Evaluates as it parses. The two languages differ only in their operands and comparisons."""
 
     def __init__(self, tokens: Sequence[str], context: Mapping[str, Any]) -> None:
@@ -121,11 +122,11 @@ class _Reader:
             return value
         return self._value(self._tokens.pop())
 
-    def _value(self, token: str) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def _value(self, token: str) -> Any: ...
 
-    def _compare(self, left: Any, operator: str, right: Any) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def _compare(self, left: Any, operator: str, right: Any) -> Any: ...
 
 
 class _GitLab(_Reader):

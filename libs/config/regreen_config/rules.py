@@ -6,7 +6,7 @@ import re2  # type: ignore[import-untyped]
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from regreen_config.connections import Section
-from regreen_config.documents import explain, parse_document
+from regreen_config.documents import explain, fold_case, parse_document
 
 MOST_RULES = 100
 _LARGEST_PROGRAM = 2000
@@ -45,14 +45,10 @@ def usable_pattern(pattern: str) -> str:
     return pattern
 
 
-def _fold_case(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
 class Rule(Section):
     pattern: Annotated[str, Field(max_length=500), AfterValidator(usable_pattern)]
     """An RE2 pattern, looked for in each line of the failing step."""
-    category: Annotated[CategoryName | None, BeforeValidator(_fold_case)] = None
+    category: Annotated[CategoryName | None, BeforeValidator(fold_case)] = None
     """What kind of failure such a line means."""
     transient: bool = False
     """Whether a re-run is likely to pass."""

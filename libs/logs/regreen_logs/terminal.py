@@ -36,6 +36,11 @@ def without_controls(text: str) -> str:
     return _CONTROLS.sub("", _ESCAPES.sub("", text)).replace("\r", "")
 
 
+def on_one_line(text: str) -> str:
+    """For printing outside text, which must neither steer the terminal nor begin a line of its own."""
+    return without_controls(" ".join(text.splitlines()))
+
+
 def _visible(line: str) -> str:
     if not line.isprintable():
         if "section_" in line or "travis_" in line:
