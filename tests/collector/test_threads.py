@@ -13,10 +13,10 @@ from regreen_config.flows import Flow
 from regreen_config.settings import Settings
 from regreen_events.catalog import IssueAsked, PollDue, Service, ThreadStirred
 from regreen_events.envelope import Envelope
-from regreen_events.threads import Thread, ThreadKind
+from regreen_events.threads import Happening, Thread, ThreadKind
 from regreen_providers.forges import Forges
 from regreen_repo.mirrors import Mirrors
-from regreen_store.accounts import note_account
+from regreen_store.accounts import note_account, note_deed
 from regreen_store.dispatch import Dispatcher
 from regreen_store.store import Store
 from regreen_store.tables import OutboxRow, SkipRow, now
@@ -152,6 +152,8 @@ def test_a_review_is_told_remark_by_remark_and_our_own_doing_is_not_told(forge, 
 
     writer.reply(path, thread.number, collector.news[-1].remark, "<!-- regreen:reply -->\nFor luck")
     writer.add_comment(thread, "<!-- regreen:status -->\n/regreen fix")
+    with collector.store.transaction() as transaction:
+        note_deed(transaction, collector.repo, thread, Happening.LABELLED, "Auto-Fix")
     writer.add_labels(thread, ["auto-fix"])
     ours = Thread(path, ThreadKind.ISSUE, writer.open_issue(path, "Red", "<!-- regreen:red -->\nmain").number)
     writer.close(ours)

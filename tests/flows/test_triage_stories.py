@@ -275,6 +275,22 @@ def test_a_persons_labels_are_never_fought(regreen):
     assert (shop.labels(theirs), shop.labels(ours)) == ({"question"}, set())
 
 
+def test_a_maintainer_whose_token_we_use_is_heard_and_our_own_doing_is_not(regreen):
+    shop = Tracker(regreen, labels=["bug", "enhancement", "duplicate"])
+    vague, _, repeat = shop.open(*VAGUE), shop.open(*BUG), shop.open(*BUG)
+    assert shop.issue(repeat).state == "closed"
+
+    shop.do("label", vague, "enhancement", by=BOT)
+    shop.do("reopen", repeat, by=BOT)
+
+    told = [json.loads(row.body)["data"]["news"] for row in shop.events("thread.stirred")]
+    assert sorted((news["what"], news["label"]) for news in told if news["actor"] == BOT) == [
+        ("labelled", "enhancement"),
+        ("reopened", ""),
+    ]
+    assert (shop.labels(vague), shop.labels(repeat)) == ({"enhancement"}, {"bug"})
+
+
 @on_one_forge
 def test_no_label_is_made_up(regreen):
     shop = Tracker(regreen, labels=["wontfix"], policy={"labels": {"Feature": "wish"}, "unsure_label": ""})

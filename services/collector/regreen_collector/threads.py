@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
+from sqlalchemy.orm import Session
+
 from regreen_collector.enrolment import enrolled_at
 from regreen_collector.sightings import ASPECTS, REMEMBERED, Sightings, Subject, aspects_of, is_open, thread_key
 from regreen_config.documents import InvalidSettings
@@ -15,7 +17,7 @@ from regreen_events.later import Later
 from regreen_events.threads import Command, Happening, Issue, News, Remark, RemarkKind, Thread, ThreadKind
 from regreen_providers.errors import NotFound, Refused
 from regreen_providers.forges import Forges
-from regreen_store.accounts import is_our_account
+from regreen_store.accounts import is_our_account, is_our_deed
 from regreen_store.dispatch import Turn
 from regreen_store.tables import now
 from regreen_store.transaction import Transaction
@@ -112,7 +114,7 @@ class ThreadCollector:
         meant = [each for label, each in latest.items() if (label == event.label if event.label else each.at >= recent)]
         with turn.store.reading() as session:
             since = max(enrolled_at(session, event.repo), now() - REMEMBERED)
-            theirs = [each for each in meant if not is_our_account(session, event.repo.host, each.actor)]
+            theirs = [each for each in meant if not _did_we(session, event, subject, each.actor, each.label)]
         told = {}
         for each in theirs:
             if each.at >= since:
@@ -146,7 +148,7 @@ class ThreadCollector:
         if event.what in (Happening.PUSHED, Happening.EDITED, Happening.READY):
             return subject.ours and actor in ("", subject.author)
         with turn.store.reading() as session:
-            return is_our_account(session, event.repo.host, actor)
+            return _did_we(session, event, subject, actor)
 
     def _can_write(self, repo: Repo, login: str, turn: Turn) -> bool:
         try:
@@ -169,6 +171,12 @@ class ThreadCollector:
         else:
             facts["pull_request"] = _cleaned(subject.redacted(redact), str, "title", "description")
         return News(thread=thread, default=default, policy=policy, **facts)
+
+
+def _did_we(session: Session, event: ThreadTouched, subject: Subject, actor: str, label: str = "") -> bool:
+    return is_our_account(session, event.repo.host, actor) and (
+        subject.ours or is_our_deed(session, event.repo, event.thread, event.what, label)
+    )
 
 
 def _cleaned(value: V, redact: Callable[[str], str], *fields: str) -> V:

@@ -2,10 +2,12 @@
 
 from regreen_config.policy import Mode
 from regreen_events.plans import CloseDuplicate, Label, Route
-from regreen_events.threads import Thread, ThreadKind
+from regreen_events.threads import Happening, Thread, ThreadKind
 from regreen_operator.stops import Declined
 from regreen_operator.work import Work
 from regreen_providers.errors import Refused
+from regreen_providers.talk import DUPLICATE
+from regreen_store.accounts import note_deed
 
 
 def label(step: Label, work: Work) -> None:
@@ -16,6 +18,9 @@ def label(step: Label, work: Work) -> None:
     if add or remove:
         with work.writing("label", Mode.OBSERVE, number=step.number, add=add, remove=remove):
             if add:
+                with work.turn.transaction() as transaction:
+                    for name in add:
+                        note_deed(transaction, work.repo, thread, Happening.LABELLED, name)
                 work.forge_writer.add_labels(thread, add)
             if remove:
                 work.steward.remove_labels(thread, remove)
@@ -41,4 +46,9 @@ def close_duplicate(step: CloseDuplicate, work: Work) -> None:
     if not work.forges.talk(work.repo).issue(work.repo.path, step.number).open:
         return
     with work.writing("close a duplicate", Mode.FIX, number=step.number, original=step.original):
+        thread = Thread(work.repo.path, ThreadKind.ISSUE, step.number)
+        with work.turn.transaction() as transaction:
+            note_deed(transaction, work.repo, thread, Happening.CLOSED)
+            # Gitea has no other way to say why.
+            note_deed(transaction, work.repo, thread, Happening.LABELLED, DUPLICATE)
         work.at_most_once(once, lambda: work.steward.close_as_duplicate(work.repo.path, step.number, step.original))
