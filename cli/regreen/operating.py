@@ -43,7 +43,7 @@ def refusals_as_usage() -> Iterator[None]:
     try:
         yield
     except (Refusal, InvalidSettings) as refusal:
-        raise UsageError(printable(str(refusal))) from None
+        raise UsageError(on_one_line(str(refusal))) from None
 
 
 @contextmanager
@@ -79,10 +79,8 @@ def choice(kind: type[Choice], given: str, what: str) -> Choice:
     raise UsageError(f"the {what} must be one of {', '.join(one.replace(' ', '-') for one in kind)}")
 
 
-def printable(line: str) -> str:
-    return on_one_line(line)
-
-
 def show(value: object, lines: Iterable[str], as_json: bool) -> None:
     """One JSON object, or a heading and what is indented under it."""
-    print(to_json(value, ensure_ascii=True).decode() if as_json else "\n    ".join(map(printable, filter(None, lines))))
+    print(
+        to_json(value, ensure_ascii=True).decode() if as_json else "\n    ".join(map(on_one_line, filter(None, lines)))
+    )

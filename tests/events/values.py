@@ -9,7 +9,7 @@ from typing import Union, get_args, get_origin, get_type_hints
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from regreen_config.flows.review import ReviewRule
+from regreen_config.flows.review import Review
 from regreen_config.policy import Policy
 from regreen_config.rules import Rule
 
@@ -17,7 +17,7 @@ PLAIN = {
     str: st.text(max_size=4),
     int: st.integers(1, 2**53),
     Rule: st.just(Rule(pattern="busy", category="network")),
-    ReviewRule: st.just(ReviewRule(name="money", text="Use Decimal for money.")),
+    Review: st.just(Review()),
     float: st.floats(allow_nan=False, allow_infinity=False),
     datetime: st.datetimes(timezones=st.just(UTC)),
     Policy: st.sampled_from([Policy(), Policy(mode="fix")]),
