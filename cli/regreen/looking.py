@@ -99,7 +99,7 @@ def _diff(diff: Diff) -> Iterator[str]:
 
 
 def approval_lines(one: Approval) -> list[str]:
-    decided = f" by {one.decided_by}" if one.decided_by else ""
+    decided = f", decided by {one.decided_by}" if one.decided_by else ""
     waits = one.state is ApprovalState.PENDING
     return [
         f"{one.id}  {one.action}  {one.repo}  {one.branch} at {one.commit[:12]}  incident {one.incident}",
@@ -173,6 +173,8 @@ def overview(glob: str, days: int, as_json: bool) -> None:
 
 
 def _figures(found: "Overview") -> Iterator[str]:
+    from regreen_console.pages.wording import duration
+
     def part(share: "Share") -> str:
         return f"{share.part:,} of {share.whole:,}"
 
@@ -180,7 +182,7 @@ def _figures(found: "Overview") -> Iterator[str]:
     yield ", ".join(f"{one.category} {one.failures:,}" for one in found.categories)
     yield f"fixed: {part(found.fixed)}; fixes that people kept: {part(found.acceptance)}"
     if (median := found.time_to_green.median_seconds) is not None:
-        yield f"median time to green: {median / 60:,.0f} min"
+        yield f"median time to green: {duration(median)}"
     yield f"model spend: ${found.dollars:,.2f} in {found.model_calls:,} calls"
 
 

@@ -31,8 +31,7 @@ def verify(
 
 def key() -> None:
     """Print the public key that this installation's bundles are checked with."""
-    from regreen.proofs import signing_key
+    from regreen.proofs import public_pem
     from regreen.wiring import Installation
-    from regreen_proof.keys import as_pem
 
-    print(as_pem(signing_key(Installation.find(look_in=Path())).public_key()), end="")
+    print(public_pem(Installation.find(look_in=Path())), end="")

@@ -176,3 +176,14 @@ def test_unsafe_settings_are_refused_without_repeating_the_secret(tmp_path, vari
     done = run_regreen("token", environment=environment | {"REGREEN_HOME": str(tmp_path)}, cwd=tmp_path)
     assert (done.returncode, words in done.stderr) == (2, True), done.stderr
     assert not any(secret in done.stderr for secret in ("hunter2", OPERATOR))
+
+
+def test_only_the_console_needs_the_oidc_secret(tmp_path):
+    oidc = "{issuer: 'https://login.example.com', client_id: regreen}"
+    (tmp_path / "regreen.yaml").write_text(f"console: {{url: 'https://example.com', oidc: {oidc}}}")
+    here = {"environment": {"REGREEN_HOME": str(tmp_path)}, "cwd": tmp_path}
+
+    serving = run_regreen("serve", "console", "--port", "0", **here)
+
+    assert (serving.returncode, "REGREEN_CONSOLE__OIDC__CLIENT_SECRET" in serving.stderr) == (2, True)
+    assert run_regreen("incidents", **here).stdout == "No incidents.\n"

@@ -53,7 +53,10 @@ def test_a_person_goes_from_a_report_to_a_merged_patch(regreen, project, tmp_pat
     [(_, *approving)] = [shlex.split(line) for line in shown.splitlines() if "regreen approve" in line]
 
     assert "only a person can decide" in piped(regreen, "", *approving).stderr
-    assert f"approved by {REVIEWER}" in piped(regreen, f"{regreen.forge.token_of(REVIEWER)}\r\n", *approving).stdout
+    assert (
+        f"approved, decided by {REVIEWER}"
+        in piped(regreen, f"{regreen.forge.token_of(REVIEWER)}\r\n", *approving).stdout
+    )
     regreen.settle()
     assert shop.fixes[0].state == "merged", regreen.list("approvals", asked["id"])[0]["outcome"]
 
@@ -108,6 +111,9 @@ def test_a_pause_a_case_and_a_registration_are_the_same_everywhere(regreen, api,
     api.post("/pauses", json={"glob": "acme/none-*"})
     assert [one["glob"] for one in regreen.list("pause", "--list")] == ["acme/none-*"]
     assert regreen.list("resume") == [{"message": "Resumed: acme/none-*."}]
+    paused, resumed = regreen.list("ledger", "installation")[-2:]
+    assert (paused["kind"], paused["gist"]) == ("paused", "acme/none-*, by agent")
+    assert (resumed["kind"], resumed["data"]["by"].endswith("(command line)")) == ("resumed", True)
 
     [case] = regreen.list("kb", "add", red.path, "--summary", "The gate squeaks", "--fix", "Oil the hinge")
     assert api.get("/cases", params={"words": "gate squeaks"}).json()["cases"][0]["incident"] == case["incident"]

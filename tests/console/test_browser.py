@@ -274,6 +274,7 @@ def test_a_pause_shows_on_every_page_until_it_is_lifted(page):
     page.get_by_role("link", name="paused").click()
     press(page, "Resume")
     expect(page.get_by_role("heading", name="Nothing is paused")).to_be_visible()
+    expect(page.get_by_role("row").nth(1)).to_contain_text("Resumed acme/quiet-*console token")
 
 
 def test_a_dead_letter_shows_its_error_and_is_handled_once_replayed(page, regreen):

@@ -54,6 +54,7 @@ def test_it_verifies_here_and_with_the_public_key_anywhere(healed, tmp_path):
     [facts] = json_lines(run_regreen("verify", healed.file, "--json", environment=healed.environment))
 
     assert (facts["intact"], facts["proven"], facts["completeness"]) == (True, True, 100)
+    assert run_regreen("key", environment=elsewhere).returncode == 2
     assert facts["commit"] == healed.project.head(healed.answer["branch"])
     assert run_regreen("proof", facts["incident"], environment=healed.environment).stdout.strip() == healed.envelope
     for arguments, code in [

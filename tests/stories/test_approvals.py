@@ -12,6 +12,7 @@ from tests.samples import CLEAN, UNFORMATTED
 from tests.stories.installation import Installation, wait_for
 
 POLICY = {"mode": "fix", "merges": True}
+CONSOLE = "https://regreen.example.com/"
 PROTECTED = {".regreen.yml": "protected: ['maths.*']\n"}
 everywhere = pytest.mark.parametrize("regreen", ["github", "gitlab", "gitea"], indirect=True)
 on_github = pytest.mark.parametrize("regreen", ["github"], indirect=True)
@@ -20,7 +21,10 @@ on_github = pytest.mark.parametrize("regreen", ["github"], indirect=True)
 @pytest.fixture(scope="module")
 def regreen(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("approvals")
-    with SYSTEMS[request.param]() as forge, Installation(forge, folder, policy=POLICY) as running:
+    with (
+        SYSTEMS[request.param]() as forge,
+        Installation(forge, folder, policy=POLICY, console={"url": CONSOLE}) as running,
+    ):
         yield running
 
 
@@ -72,6 +76,7 @@ def test_a_held_patch_is_pushed_once_it_is_approved_and_the_proof_says_by_whom(p
 
     [fix] = shop.fixes
     assert (fix.draft, shop.read(fix.branch)) == (True, CLEAN)
+    assert all(f"]({CONSOLE}incidents/{shop.incidents[0].id})" in one.body for one in (fix, shop.issues[0]))
     steps = shop.regreen.list("ledger", shop.incidents[0].id)
     assert [(one["data"]["state"], one["data"]["decided_by"]) for one in steps if one["kind"] == "approval"] == [
         ("pending", None),

@@ -1,6 +1,7 @@
 """Our own log: a JSON object a line on standard error, redacted like all else that leaves the process."""
 
 import logging
+import warnings
 from collections.abc import Callable
 
 import structlog
@@ -35,5 +36,8 @@ def log_to_stderr(redact: Callable[[str], str]) -> None:
         )
     )
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.captureWarnings(True)
+    # FastAPI hides this one as it builds a route on first use, in a way that fails when requests come together.
+    warnings.filterwarnings("ignore", message=r"The '\w+' attribute with value")
     for package in ("regreen", "regreen_console", "regreen_planner", "regreen_operator"):
         logging.getLogger(package).setLevel(logging.INFO)

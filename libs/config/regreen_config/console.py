@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, SecretStr, model_validator
 from pydantic_settings import NoDecode
 
 from regreen_config.connections import BaseUrl, Names, Section
+from regreen_config.documents import InvalidSettings
 
 SHORTEST_TOKEN = 16
 MAIN_TOKEN, VIEWER_TOKEN = "console token", "viewer token"
@@ -63,8 +64,8 @@ class Oidc(Section):
     """The provider's URL, under which `/.well-known/openid-configuration` is."""
     client_id: str = Field(min_length=1, coerce_numbers_to_str=True)
     """The console's name at the provider. Its redirect URI is `console.url` and `/sign-in/callback`."""
-    client_secret: Token
-    """It also signs the sessions of those who sign in this way."""
+    client_secret: Token | None = None
+    """The console needs it, and no other service should have it: it also signs the sessions of those who sign in."""
     scopes: Annotated[Names, NoDecode] = ("email", "profile")
     """Asked for besides `openid`. Some providers tell groups only for the scope `groups`."""
     groups_claim: str = "groups"
@@ -74,10 +75,17 @@ class Oidc(Section):
     login_claims: dict[str, str] = Field(default_factory=dict)
     """For each code host, the claim that holds a person's login there. Name only one that people cannot edit."""
 
+    @property
+    def secret(self) -> SecretStr:
+        if self.client_secret is None:
+            raise InvalidSettings("settings: console.oidc needs REGREEN_CONSOLE__OIDC__CLIENT_SECRET")
+        return self.client_secret
+
 
 class Console(Section):
     url: Annotated[BaseUrl, AfterValidator(_origin)] = ""
-    """Where people open the console, as in `https://regreen.example.com`. OIDC needs it."""
+    """Where people open the console, as in `https://regreen.example.com`. OIDC needs it, and pull requests and
+    reports link to it."""
     token: Token | None = None
     """An operator's token. Without it or OIDC, one is made in the state folder, and `regreen token` shows it."""
     viewer_token: Token | None = None
@@ -88,6 +96,10 @@ class Console(Section):
     """How long a sign-in lasts."""
     oidc: Oidc | None = None
     """Sign people in through an OpenID Connect provider."""
+
+    def page_of(self, incident: str) -> str:
+        """Empty if the console's address is not known."""
+        return self.url and f"{self.url}/incidents/{incident}"
 
     def all_tokens(self) -> dict[str, NamedToken]:
         unnamed = {MAIN_TOKEN: (self.token, Role.OPERATOR), VIEWER_TOKEN: (self.viewer_token, Role.VIEWER)}

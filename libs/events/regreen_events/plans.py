@@ -34,7 +34,7 @@ class RunFixer(Value):
 
 
 class ApplyPatch(Value):
-    step: Literal["apply a known fix"] = "apply a known fix"
+    step: Literal["apply a patch"] = "apply a patch"
     patch: str
     description: str
     cause: Cause

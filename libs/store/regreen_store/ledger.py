@@ -1,5 +1,6 @@
 """The evidence ledger. The database's triggers let entries be added and never changed."""
 
+import json
 from typing import Any
 
 import rfc8785
@@ -9,6 +10,9 @@ from sqlalchemy.orm import Session
 from regreen_events.chains import Entry, Links, checked, hash_of
 from regreen_store.engine import lock
 from regreen_store.tables import LedgerRow, now
+
+INSTALLATION = "installation"
+"""The chain of what people do to no one incident: pausing, resuming and replaying."""
 
 _ROWS = LedgerRow.__table__
 _OF_CHAIN = _ROWS.c.chain == bindparam("chain")
@@ -43,6 +47,12 @@ def append(session: Session, chain: str, actor: str, kind: str, data: dict[str, 
 
 def links(session: Session, chain: str) -> Links:
     return tuple((row.entry, row.hash) for row in session.connection().execute(_LINKS, {"chain": chain}))
+
+
+def latest(session: Session, chain: str, count: int) -> list[dict[str, Any]]:
+    """Newest first, and unchecked."""
+    newest = select(_ROWS.c.entry).where(_OF_CHAIN).order_by(_ROWS.c.position.desc()).limit(count)
+    return [json.loads(entry) for entry in session.connection().scalars(newest, {"chain": chain})]
 
 
 def read(session: Session, chain: str) -> list[Entry]:

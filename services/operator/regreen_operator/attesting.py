@@ -31,14 +31,15 @@ class Notary:
             transaction.session.merge(BundleRow(incident=event.incident, head=made.head, packed=packed))
 
 
-def evidence_note(store: Store, incident: str) -> str:
+def evidence_note(store: Store, incident: str, page: str) -> str:
     """For a pull request. With the head on the forge, nobody can quietly shorten or rewrite the chain."""
     with store.reading() as session:
         summary = summarise(with_evidence(incident, partial(ledger.links, session)))
         head = ledger.head(session, incident)
     runs = sum(2 * proof.times for proof in summary.runs)
+    in_full = f" [The console]({page}) shows every step." if page else ""
     return (
         f"<sub>Evidence so far: {len(summary.timeline)} steps and {runs} runs of the check, "
         f"{'proven' if summary.proven else 'not proven'} by Regreen's own runner. Chain head `{head}`. "
-        f"`regreen proof {incident}` gives the signed bundle.</sub>"
+        f"`regreen proof {incident}` gives the signed bundle.{in_full}</sub>"
     )

@@ -26,7 +26,8 @@ _OPENED, _REDRAFTED = "pull request opened", "draft state changed"
 
 def describe(step: Describe, work: Work) -> None:
     draft = step.draft or bool(work.verdicts)
-    body = f"{safe_markdown(step.body, work.redact)}\n\n{evidence_note(work.turn.store, work.plan.incident)}"
+    page = work.forges.settings.console.page_of(work.plan.incident)
+    body = f"{safe_markdown(step.body, work.redact)}\n\n{evidence_note(work.turn.store, work.plan.incident, page)}"
     proposal = Proposal(safe_text(step.title, work.redact)[:MAX_TITLE], body, draft)
     if step.number is not None:
         _rewrite(step.number, proposal, work)

@@ -64,7 +64,7 @@ class Advancer:
         on_line = records.active(transaction.session, incident.repo, incident.run.line)
         neighbours = [other for other in on_line if other.id != incident.id]
         notify = any(matches_repository(incident.repo.key, to.repositories) for to in self.settings.notify.values())
-        for step in messages.unsent(incident, neighbours, self.store.blob, notify):
+        for step in messages.unsent(incident, neighbours, self.store.blob, self.settings.console, notify):
             if incident.failure.policy.mode is not Mode.SHADOW:
                 return [step]
             transaction.record(incident.id, "left unsent in shadow mode", message=step)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
+from regreen_config.console import Console
 from regreen_events.incidents import Incident, State
 from regreen_events.plans import Comment, Notify, RaiseIssue, Step, Withdraw
 from regreen_planner import reports
@@ -22,10 +23,12 @@ def digest(step: Step) -> str:
     return hashlib.sha256(words.encode()).hexdigest()[:16]
 
 
-def unsent(incident: Incident, neighbours: list[Incident], read_blob: reports.ReadBlob, notify: bool) -> Iterator[Step]:
+def unsent(
+    incident: Incident, neighbours: list[Incident], read_blob: reports.ReadBlob, console: Console, notify: bool
+) -> Iterator[Step]:
     """`neighbours` are the other incidents on its line, with which it shares one comment."""
     if not incident.repo.is_local:
-        wanted = [*_on_our_pull(incident), *_reports(incident, neighbours, read_blob)]
+        wanted = [*_on_our_pull(incident), *_reports(incident, neighbours, read_blob, console)]
         wanted += _notifications(incident) if notify else ()
         yield from (step for step in wanted if incident.told.get(place_of(step)) != digest(step))
 
@@ -46,17 +49,19 @@ def _has_comment(incident: Incident) -> bool:
     return "comment" in incident.told or incident.state in (State.REPORTED, State.PROPOSED)
 
 
-def _reports(incident: Incident, neighbours: list[Incident], read_blob: reports.ReadBlob) -> Iterator[Step]:
+def _reports(
+    incident: Incident, neighbours: list[Incident], read_blob: reports.ReadBlob, console: Console
+) -> Iterator[Step]:
     if incident.recurrences >= RECURRENCES_FOR_AN_ISSUE:
         yield reports.recurrence_issue(incident)
     if incident.failure.guarded_branch:
-        issue = reports.on_call_issue(incident, read_blob)
+        issue = reports.on_call_issue(incident, read_blob, console)
         if incident.issue_topic and (_needs_a_person(incident) or place_of(issue) in incident.told):
             yield issue
     elif incident.run.pull_request and _has_comment(incident):
         everyone = sorted(filter(_has_comment, [incident, *neighbours]), key=lambda one: one.opened_at)
         shown = [one for one in everyone if one.red_jobs] or [incident]
-        body = "\n\n---\n\n".join(reports.report(one, read_blob) for one in shown)
+        body = "\n\n---\n\n".join(reports.report(one, read_blob, console) for one in shown)
         yield Comment(number=incident.run.pull_request.number, body=body)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from regreen_config.console import Console
 from regreen_config.flows import Flow
 from regreen_events.failures import Fault
 from regreen_events.incidents import Incident, State
@@ -18,7 +19,7 @@ def unfixed(incident: Incident) -> list[Fault]:
     return [fault for fault in incident.faults if fault.cause.fingerprint not in fixed]
 
 
-def report(incident: Incident, read_blob: ReadBlob) -> str:
+def report(incident: Incident, read_blob: ReadBlob, console: Console) -> str:
     if not incident.red_jobs:
         over = "The failure is gone" if incident.state is not State.SUPERSEDED else sections.sentence(incident.reason)
         return f"{over.removesuffix('.')}: {code(incident.faults[0].cause.summary)}"
@@ -36,7 +37,7 @@ def report(incident: Incident, read_blob: ReadBlob) -> str:
         context.intent(incident.run, change.subjects if (change := incident.failure.change) else ())
         if faults
         else None,
-        f"Incident {code(incident.id)}.",
+        f"Incident {link(code(incident.id), console.page_of(incident.id))}.",
     )
 
 
@@ -82,9 +83,9 @@ def _how_to_approve(incident: Incident) -> str:
     return f"To have it pushed, a person with write access can {how} in the console."
 
 
-def on_call_issue(incident: Incident, read_blob: ReadBlob) -> RaiseIssue:
+def on_call_issue(incident: Incident, read_blob: ReadBlob, console: Console) -> RaiseIssue:
     summary = (unfixed(incident) or incident.faults)[0].cause.summary
-    body = report(incident, read_blob)
+    body = report(incident, read_blob, console)
     return RaiseIssue(
         topic=incident.issue_topic,
         title=one_line(f"CI is red on {incident.run.branch}: {summary}", 200),

@@ -24,7 +24,7 @@ class IdentityProvider:
         self._client = OAuth().register(
             "provider",
             client_id=settings.client_id,
-            client_secret=settings.client_secret.get_secret_value(),
+            client_secret=settings.secret.get_secret_value(),
             server_metadata_url=f"{settings.issuer}/.well-known/openid-configuration",
             client_kwargs={
                 "scope": " ".join(dict.fromkeys(["openid", *settings.scopes])),

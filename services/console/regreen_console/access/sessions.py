@@ -71,7 +71,7 @@ class Sessions:
             for name, one in self.settings.all_tokens().items()
         }
         if oidc := self.settings.oidc:
-            signers[None] = signer(oidc.client_secret, f"session under {oidc.model_dump_json()}")
+            signers[None] = signer(oidc.secret, f"session under {oidc.model_dump_json()}")
         return signers
 
     def _signed(self, cookie: str) -> Caller | None:

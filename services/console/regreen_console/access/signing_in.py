@@ -75,7 +75,7 @@ def sign_in_routes(sessions: Sessions, network: Network) -> APIRouter:
 
 
 def _add_oidc(router: APIRouter, sessions: Sessions, settings: Oidc, network: Network) -> None:
-    attempts = signer(settings.client_secret, "sign-in attempt")
+    attempts = signer(settings.secret, "sign-in attempt")
 
     @cache
     def provider() -> "IdentityProvider":

@@ -9,9 +9,10 @@ from regreen_config.globs import matches_repository
 from regreen_console.access.callers import Caller
 from regreen_console.acting.means import Means, Receipt
 from regreen_console.refusals import Missing
-from regreen_store import brakes
+from regreen_store import brakes, ledger
 from regreen_store.outbox import SqlOutbox
 from regreen_store.tables import RepositoryRow, RunRow
+from regreen_store.transaction import Transaction
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ def pause(means: Means, caller: Caller, glob: str = "*") -> Receipt:
     glob = means.name(glob, "glob")
     with means.writing(caller) as transaction:
         brakes.pause(transaction, glob)
-    log.info("%s paused %s", caller.name, glob)
+        _record(transaction, caller, "paused", glob)
     with means.store.reading() as session:
         known = list(session.scalars(union(select(RepositoryRow.key), select(RunRow.repo))))
     message = f"Writes to {'all repositories' if glob == '*' else glob} are paused until `regreen resume`."
@@ -34,11 +35,12 @@ def resume(means: Means, caller: Caller, glob: str | None = None) -> Receipt:
     glob = None if glob is None else means.name(glob, "glob")
     with means.writing(caller) as transaction:
         lifted = brakes.resume(transaction, glob)
+        for one in lifted:
+            _record(transaction, caller, "resumed", one)
         left = brakes.pauses(transaction.session)
     still = f" Still paused: {', '.join(left)}." if left else ""
     if glob and not lifted:
         raise Missing(f"there is no pause named {glob}.{still}")
-    log.info("%s resumed %s", caller.name, ", ".join(lifted))
     return Receipt((f"Resumed: {', '.join(lifted)}." if lifted else "Nothing was paused.") + still)
 
 
@@ -50,6 +52,12 @@ def replay(means: Means, caller: Caller, ids: Sequence[str] | None) -> Receipt:
     wanted = dead if ids is None else ids
     if unknown := set(wanted).difference(dead):
         raise Missing(f"{means.name(min(unknown), 'id')} is no dead letter")
-    replayed = sum(map(outbox.replay, wanted))
-    log.info("%s replayed %d dead letters", caller.name, replayed)
-    return Receipt(f"Replayed {replayed} of {len(dead)} dead letters.")
+    if wanted:
+        with means.writing(caller) as transaction:
+            _record(transaction, caller, "replayed", ", ".join(wanted))
+    return Receipt(f"Replayed {sum(map(outbox.replay, wanted))} of {len(dead)} dead letters.")
+
+
+def _record(transaction: Transaction, caller: Caller, kind: str, what: str) -> None:
+    transaction.record(ledger.INSTALLATION, kind, what=what, by=caller.name)
+    log.info("%s %s %s", caller.name, kind, what)

@@ -33,7 +33,8 @@ def replay(visit: Visiting, letter: Field) -> Response:
 
 @router.get("/pauses")
 def list_pauses(visit: Visiting) -> Response:
-    return visit.page("pauses", repos=repositories(visit.means.store))
+    store = visit.means.store
+    return visit.page("pauses", repos=repositories(store), deeds=operations.deeds(store))
 
 
 @router.post("/pauses")

@@ -12,13 +12,13 @@ from regreen_console.refusals import Missing
 from regreen_events.chains import BrokenChain, with_evidence
 from regreen_events.value import Value
 from regreen_proof.summary import summarise
-from regreen_store.ledger import links
+from regreen_store.ledger import INSTALLATION, links
 from regreen_store.proof_tables import BundleRow, ExpiryRow
 from regreen_store.store import Store
 
 _TELLING = (
     *("action", "state", "status", "what", "description", "branch", "model", "outcome"),
-    *("doubt", "reason", "url", "by", "decided_by"),
+    *("doubt", "reason", "url", "by"),
 )
 
 
@@ -58,7 +58,7 @@ class Timeline(Value):
 def timeline(store: Store, incident: str) -> Timeline:
     with store.reading() as session:
         found = timeline_in(session, typed(incident))
-        if found.chain.intact and not found.steps:
+        if found.chain.intact and not found.steps and typed(incident) != INSTALLATION:
             raise no_incident(session, typed(incident))
         return found
 
@@ -111,6 +111,12 @@ def _gist(kind: str, data: Mapping[str, Any]) -> str:
             return reason
         case "run failed" | "run passed", {"commit": commit}:
             return f"at {commit[:8]}"
+        case "paused" | "resumed" | "replayed", {"what": what, "by": by}:
+            return f"{what}, by {by}"
+        case "approval", {"action": action, "commit": commit, "state": state, "reason": reason}:
+            decided = f", decided by {data['decided_by']}" if data["decided_by"] else ""
+            told = f"{action} at {commit[:8]} is {state} (asked by {data['requested_by']}{decided})"
+            return f"{told}: {reason}" if reason else told
         case "steered", {"by": by, "steering": steering, "reason": refusal}:
             said = (steering.get(name) for name in ("reason", "cause", "hint", "description"))
             return ": ".join(filter(None, (f"{steering['order']}, by {by}", *said, refusal)))

@@ -10,10 +10,11 @@ from regreen_console.reading.incidents import IN_QUEUE
 from regreen_console.reading.paging import PAGE, Number, Page, key_in, page_of
 from regreen_console.reading.repositories import within
 from regreen_events.value import Value
+from regreen_store import ledger
 from regreen_store.store import Store
 from regreen_store.tables import OutboxRow, PauseRow, SkipRow
 
-FOLDED = 2000
+FOLDED, DEEDS = 2000, 20
 _DIGITS = re.compile(r"\d+")
 
 
@@ -38,6 +39,13 @@ class DeadLetter(Value):
 class Pause(Value):
     glob: str
     since: datetime
+
+
+class Deed(Value):
+    at: datetime
+    kind: str
+    what: str
+    by: str
 
 
 class Waiting(Value):
@@ -81,6 +89,13 @@ def pauses(store: Store) -> list[Pause]:
     with store.reading() as session:
         rows = session.scalars(select(PauseRow).order_by(PauseRow.glob))
         return [Pause(glob=row.glob, since=row.since) for row in rows]
+
+
+def deeds(store: Store) -> list[Deed]:
+    """The latest pauses, resumptions and replays, newest first."""
+    with store.reading() as session:
+        entries = ledger.latest(session, ledger.INSTALLATION, DEEDS)
+    return [Deed(at=one["at"], kind=one["kind"], **one["data"]) for one in entries]
 
 
 def waiting(store: Store) -> Waiting:
