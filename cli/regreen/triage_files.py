@@ -20,7 +20,7 @@ from regreen_logs.terminal import without_controls
 from regreen_triage.duplicates import RELATED
 from regreen_triage.labels import sole_kind
 from regreen_triage.meaning import Reader
-from regreen_triage.offline import Batch, Senses, Verdict
+from regreen_triage.offline import Action, Batch, Senses, Verdict
 from regreen_triage.rows import Row, read_rows
 
 
@@ -87,6 +87,7 @@ def _senses(installation: Installation, rows: Sequence[Row]) -> Senses:
 
 def _line(row: Row, verdict: Verdict) -> str:
     alike = ", ".join(f"#{match.number} ({match.score:.2f})" for match in verdict.duplicates if match.score >= RELATED)
-    detail = f" ({verdict.concern})" if verdict.concern else f" of {alike}" if alike else ""
+    is_repeat = verdict.action in (Action.CLOSE, Action.LINK)
+    detail = f" ({verdict.concern})" if verdict.concern else f" of {alike}" if is_repeat else ""
     said = f"{verdict.kind} {int(verdict.confidence * 100)}%, {verdict.action}{detail}"
     return " ".join(without_controls(f"{row.repo}#{row.number} {said}: {row.text.title[:80]}").split())

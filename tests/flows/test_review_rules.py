@@ -20,7 +20,7 @@ from regreen_events.flows.review import Finding, Report
 from regreen_events.forge import Repo
 from regreen_logs.redaction import redact
 from regreen_planner.flows.links import file_url
-from regreen_planner.flows.review.words import comment
+from regreen_planner.flows.review.words import comment, verdict
 from tests.forges.repository import Repository
 
 
@@ -215,6 +215,12 @@ def on(host, page):
 )
 def test_a_link_leads_to_the_line_on_each_forge(host, page, path, wanted):
     assert file_url(on(host, page), "c0", path, line=3) == f"https://git.example.com/a/b/{wanted}"
+
+
+def test_a_change_of_skipped_files_alone_is_not_called_clean(diff_of):
+    diff = diff_of(BASE, {"vendor/setup.py": "import os\n"})
+
+    assert verdict(Report(commit="c", files=len(diff.files), gaps=diff.gaps.listed())) == "no file was reviewed"
 
 
 def test_outside_text_stays_text_in_the_comment():

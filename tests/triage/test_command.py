@@ -49,10 +49,13 @@ def test_it_prints_one_object_for_each_issue_in_order(triage):
 
 
 def test_without_the_embedding_model_it_works_and_says_so(triage, tmp_path):
-    done = triage([ISSUE, ISSUE | {"number": 8}], model=tmp_path / "absent")
+    reported = [ISSUE | {"repo": "x", "labels": ["security"]}, ISSUE | {"repo": "x", "number": 8}]
+
+    done = triage([ISSUE, ISSUE | {"number": 8}, *reported], model=tmp_path / "absent")
 
     assert (done.returncode, done.stderr.count("going by words alone")) == (0, 1)
     assert "close-duplicate of #7 (1.00): [Bug] Café menu crashes" in done.stdout.splitlines()[1]
+    assert "#7" not in done.stdout.splitlines()[3]
 
 
 def test_a_bad_row_stops_it_before_anything_is_printed(triage):

@@ -21,6 +21,8 @@ def verdict(report: Report) -> str:
         return "worth a look"
     is_partial = report.not_run or not all(gap.expected for gap in report.gaps)
     found = "nothing found in a partial review" if is_partial else "nothing found"
+    if not report.files:
+        found = "no file was reviewed"
     return f"{found}, but checks fail" if _failed(report.checks or ()) else found
 
 
