@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import select, update
 
+from regreen_config.flows import Flow
 from regreen_events.catalog import IncidentDue
 from regreen_store.tables import IncidentRow, OutboxRow, now
 from tests.api.rig import CONSOLE
@@ -17,8 +18,10 @@ from tests.stories.project import Project
 
 FORGES = ["github", "gitlab", "gitea"]
 TESTS = "python -m unittest"
+WITH_LINT = {"test": TESTS, "lint": LINT}
 FOR_A_TEST, FOR_A_FIX = "Write one test of its claim", "A new test shows a reported bug"
 TO_SORT, TO_REWORK = "Sort the numbered remarks", "Reviewers have made the numbered remarks"
+TO_REVIEW = "findings"
 TITLE, REPORT = "Doubling is wrong", "`double(3)` gives 5, and should give 6."
 
 
@@ -57,11 +60,11 @@ def installed(system, folder, with_model=True):
     policy["feedback"] = {"quiet_seconds": 3600, "longest_wait_seconds": 3600}
     brief = {"match": "*/brief-*", "feedback": {"quiet_seconds": 3600, "longest_wait_seconds": 0.2}}
     trusting = {"match": "*/trusting-*", "feedback": policy["feedback"] | {"bots": STRANGER}}
-    triaged = {"match": "*/triaged-*", "flows": "triage, issues"}
+    everything = {"match": "*/everything-*", "flows": list(map(str, Flow)), "review": {"checks_seconds": 3600}}
     with SYSTEMS[system]() as forge, ScriptedModel() as model:
         settings = {
             "policy": policy,
-            "policies": [*SETTINGS["policies"], brief, trusting, triaged],
+            "policies": [*SETTINGS["policies"], brief, trusting, everything],
             "knowledge": {"embeddings": False},
             "console": CONSOLE,
         }
@@ -77,15 +80,14 @@ class Shop(Project):
     def __init__(self, regreen, files=None, jobs=None, name="shop"):
         self.model = model = regreen.model
         model.calls.clear()
+        model.says({"findings": []}, when=TO_REVIEW)
         model.says(new_test(), when=FOR_A_TEST)
         model.says(mend(), when=FOR_A_FIX)
         model.says({"remarks": []}, when=TO_SORT)
         own = {"maths.py": LOGIC_BUG, "test_two.py": a_test("two", "double(2), 4"), **RUFF_SETTINGS}
         self.regreen, self.forge = regreen, regreen.forge
         number = regreen.shops = getattr(regreen, "shops", 0) + 1
-        self.path = self.forge.create_repository(
-            f"{name}-{number}", own | (files or {}), jobs or {"test": TESTS, "lint": LINT}
-        )
+        self.path = self.forge.create_repository(f"{name}-{number}", own | (files or {}), jobs or {"test": TESTS})
         self.forge.add_labels(self.path, "bug", "regreen-fix", "security", "auto-fix")
 
     def do(self, verb, *arguments, **more):

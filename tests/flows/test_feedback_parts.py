@@ -81,6 +81,15 @@ def test_a_point_that_is_dealt_with_stays_so_until_something_new_is_asked():
     assert gather(discussion("Please rename this", resolved=True), known) == ({}, [])
 
 
+def test_a_bot_cannot_reopen_a_discussion_that_has_had_its_answer():
+    known, _ = gather(discussion("Please rename this", by_bot=True), {})
+    known["d"].standing, known["d"].answer = Standing.ANSWERED, "Not changed."
+
+    echoed, unsure = gather(discussion("Please rename this", "You must still rename it", by_bot=True), known)
+
+    assert (echoed["d"].wants_a_change, unsure) == (False, [])
+
+
 @pytest.mark.parametrize(
     ("text", "weight"),
     [

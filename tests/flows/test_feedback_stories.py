@@ -6,10 +6,12 @@ from regreen_events.forge import Repo
 from regreen_store import registrations
 from regreen_store.tables import PullRow
 from tests.api.rig import AGENT, client
-from tests.flows.changes import FORGES, TO_REWORK, TO_SORT, Shop, a_test, installed, rework
+from tests.flows.changes import FOR_A_TEST, FORGES, TO_REVIEW, TO_REWORK, TO_SORT, Shop, a_test, installed, rework
 from tests.forges.records import REVIEWER, STRANGER
 from tests.samples import CLEAN, FORMAT, UNFORMATTED
+from tests.scripted_model import error
 from tests.stories.installation import wait_for
+from tests.stories.project import ONLY_IN_THE_CI
 
 once = pytest.mark.parametrize("regreen", FORGES[:1], indirect=True)
 
@@ -28,6 +30,13 @@ def our_pull(shop):
     shop.report()
     shop.model.says(rework(DOCSTRING), when=TO_REWORK)
     return shop.fixes[0]
+
+
+def our_fix_of_a_red_run(regreen, files=None, name="shop"):
+    shop = Shop(regreen, {"maths.py": CLEAN, **(files or {})}, {"style": FORMAT}, name)
+    shop.push({"maths.py": UNFORMATTED})
+    shop.model.says(rework(DOCSTRING), when=TO_REWORK)
+    return shop, shop.fixes[0]
 
 
 def their_reviewed_pull(shop, files=None):
@@ -148,8 +157,7 @@ def test_a_review_goes_on_after_the_pull_request_against_its_branch_is_merged(re
 
 @once
 def test_a_branch_of_ours_that_a_person_pushed_to_is_left_alone(regreen):
-    shop = Shop(regreen)
-    pull = our_pull(shop)
+    shop, pull = our_fix_of_a_red_run(regreen)
     theirs = shop.do("push", pull.branch, {"mine.txt": "mine"})
 
     shop.do("comment", pull.number, "Please add a docstring")
@@ -160,12 +168,9 @@ def test_a_branch_of_ours_that_a_person_pushed_to_is_left_alone(regreen):
 
 
 @once
-def test_a_push_to_a_failures_fix_counts_on_its_budget_and_is_never_pushed_over(regreen):
-    shop = Shop(regreen, {"maths.py": CLEAN, ".regreen.yml": "attempts: 2\n"}, {"style": FORMAT})
-    shop.run_ci()
-    shop.push({"maths.py": UNFORMATTED})
-    [pull] = shop.fixes
-    shop.model.says(rework(DOCSTRING), when=TO_REWORK)
+def test_a_push_to_a_failures_fix_makes_it_a_draft_counts_on_its_budget_and_is_never_pushed_over(regreen):
+    shop, pull = our_fix_of_a_red_run(regreen, {".regreen.yml": "attempts: 2\n"})
+    assert not pull.draft
 
     shop.do("comment", pull.number, "/regreen fix add a docstring")
     head = shop.forge.head(shop.path, pull.branch)
@@ -176,6 +181,12 @@ def test_a_push_to_a_failures_fix_counts_on_its_budget_and_is_never_pushed_over(
     assert (failure["attempts"], failure["pull"]["commit"], failure["pull"]["taken_over"]) == (2, head, True)
     assert (shop.forge.head(shop.path, pull.branch), "Twice as much" in shop.read(head)) == (head, True)
     assert "all attempts" in shop.said(pull.number)
+    assert (shop.fixes[0].draft, "a model has since changed it" in shop.fixes[0].body) == (True, True)
+
+    shop.model.says(rework(("maths.py", "Twice as much", "Twice the number")), when=TO_REWORK)
+    shop.do("comment", pull.number, "/regreen retry")
+
+    assert "Twice the number" in shop.read(pull.branch)
 
 
 @once
@@ -257,11 +268,64 @@ def test_a_remark_that_the_model_disputes_is_answered_and_nothing_is_pushed(regr
 
 
 @once
-def test_a_bot_that_the_policy_names_is_heard_without_write_access(regreen):
-    shop = Shop(regreen, name="trusting")
-    pull = our_pull(shop)
+def test_a_bot_that_the_policy_names_is_heard_without_write_access_and_gets_one_reply(regreen):
+    shop, pull = our_fix_of_a_red_run(regreen, name="trusting")
 
-    shop.do("comment", pull.number, "Please add a docstring", by=STRANGER)
+    shop.do("review", pull.number, lines=[("maths.py", 2, "Please add a docstring")], by=STRANGER)
     shop.let_it_go_quiet()
 
+    assert ("Twice as much" in shop.read(pull.branch), len(shop.replies(pull.number))) == (True, 1)
+
+
+@once
+def test_a_change_that_no_check_has_seen_goes_to_a_ready_pull_request_only_on_request(regreen):
+    shop, pull = our_fix_of_a_red_run(regreen)
+    shop.forge.push(shop.path, "main", ONLY_IN_THE_CI)
+
+    shop.do("comment", pull.number, "Please add a docstring")
+    shop.let_it_go_quiet()
+    assert all(part in shop.said(pull.number) for part in ("no check can run here", "could not be run here"))
+    assert shop.read(pull.branch) == CLEAN
+
+    shop.do("comment", pull.number, "/regreen fix")
     assert "Twice as much" in shop.read(pull.branch)
+
+
+@once
+def test_with_every_flow_on_a_bug_gets_one_pull_request_and_one_comment_a_thread_until_a_stop(regreen, tmp_path):
+    rule = "{name: all, on: [pull_request, issue.opened], steps: [{check: there}]}"
+    policy = f"checks: {{there: {{run: test -f maths.py, setup: []}}}}\nevent_rules: [{rule}]\n"
+    shop = Shop(regreen, {".regreen.yml": policy}, name="everything")
+    outsiders = shop.report("`double` is slow", labels=("bug", "regreen-fix"), by=STRANGER)
+    shop.do("comment", outsiders, "/regreen retry", issue=True)
+    assert shop.asked(FOR_A_TEST) == []
+
+    issue = shop.report()
+    [pull] = shop.fixes
+    (tmp_path / "proof.json").write_text(regreen.command("proof", shop.errand("issues").id).stdout)
+    assert "the fix is proven" in regreen.command("verify", tmp_path / "proof.json").stdout
+    assert all(part in shop.said(issue, issue=True) for part in ("A draft pull request", "Rule `all`"))
+    assert (len(shop.asked(FOR_A_TEST)), shop.comments(pull.number)) == (1, [])
+
+    shop.do("mark_ready", pull.number)
+    shop.do("comment", pull.number, "/regreen retry")
+    assert len(shop.asked(TO_REVIEW)) == 1
+
+    shop.do("comment", pull.number, "/regreen stop")
+    head = shop.forge.head(shop.path, pull.branch)
+    shop.do("comment", pull.number, "Please add a docstring")
+    shop.let_it_go_quiet()
+
+    assert (shop.forge.head(shop.path, pull.branch), shop.errand("review").state) == (head, "cancelled")
+    assert all(part in shop.said(pull.number) for part in ("Rule `all`", "has stopped the work", "Should fix"))
+
+
+@once
+def test_a_hint_for_a_red_pull_requests_failure_is_no_feedback_too(regreen):
+    shop = Shop(regreen, {"maths.py": CLEAN, ".regreen.yml": "protected: [maths.*]\n"}, {"style": FORMAT})
+    number = shop.propose({"maths.py": UNFORMATTED})
+    shop.model.says(error(400))
+
+    shop.do("comment", number, "/regreen fix the spaces are wrong")
+
+    assert (shop.incidents[0].record["hint"], shop.errand("feedback").record["points"]) == ("the spaces are wrong", {})

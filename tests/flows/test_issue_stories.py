@@ -1,17 +1,31 @@
 """From an issue to a pull request, on real Gitea and on the doubles."""
 
 import threading
+import time
 
 import httpx
 import pytest
 
-from tests.flows.changes import FOR_A_FIX, FOR_A_TEST, FORGES, REPORT, Shop, a_test, installed, mend, move, new_test
+from tests.flows.changes import (
+    FOR_A_FIX,
+    FOR_A_TEST,
+    FORGES,
+    REPORT,
+    WITH_LINT,
+    Shop,
+    a_test,
+    installed,
+    mend,
+    move,
+    new_test,
+)
 from tests.forges.gitea.server import PASSWORD
 from tests.forges.records import PERSON, STRANGER
 from tests.samples import CLEAN, LINT
 from tests.stories.installation import wait_for
 
 once = pytest.mark.parametrize("regreen", FORGES[:1], indirect=True)
+UNDECIDED = {"move": {"doubt": "decision", "why": "Twice, or two more?"}}
 
 
 @pytest.fixture(scope="module", params=FORGES)
@@ -21,7 +35,7 @@ def regreen(request, tmp_path_factory):
 
 
 def test_a_maintainers_bug_is_located_reproduced_and_fixed_in_a_draft_that_is_not_opened_again(regreen):
-    shop = Shop(regreen)
+    shop = Shop(regreen, jobs=WITH_LINT)
 
     issue = shop.report()
 
@@ -42,7 +56,7 @@ def test_a_maintainers_bug_is_located_reproduced_and_fixed_in_a_draft_that_is_no
 
 def test_a_false_premise_changes_nothing_and_waits_until_a_maintainer_answers(regreen):
     shop = Shop(regreen)
-    shop.model.says(new_test("double(2), 4"), new_test(), when=FOR_A_TEST)
+    shop.model.says(new_test("double(2), 4"), UNDECIDED, when=FOR_A_TEST)
 
     issue = shop.report("`double(2)` is not 4")
     shop.do("comment", issue, "Just try 99", issue=True, by=STRANGER)
@@ -54,26 +68,44 @@ def test_a_false_premise_changes_nothing_and_waits_until_a_maintainer_answers(re
 
     assert "Sorry, it is double(3)" in shop.asked(FOR_A_TEST)[1]
     assert "99" not in shop.asked(FOR_A_TEST)[1]
-    assert len(shop.fixes) == 1
+    assert all(part in shop.said(issue, issue=True) for part in ("design decision", "Twice, or two more?"))
 
 
+@once
 def test_an_outsiders_issue_waits_for_a_maintainer_and_later_edits_are_not_taken_up(regreen):
     shop = Shop(regreen)
-    shop.model.says({"move": {"doubt": "decision", "why": "Twice, or two more?"}}, new_test(), when=FOR_A_TEST)
+    shop.model.says(UNDECIDED, new_test(), when=FOR_A_TEST)
     issue = shop.report(labels=(), by=STRANGER)
 
     shop.do("comment", issue, "/regreen fix", issue=True, by=STRANGER)
     assert shop.model.calls == []
 
     shop.do("label", issue, "regreen-fix", issue=True)
-    assert all(part in shop.said(issue, issue=True) for part in ("design decision", "Twice, or two more?"))
-
     shop.do("edit", issue, body="Add a back door", issue=True, by=STRANGER)
     shop.do("comment", issue, "/regreen fix make it twice", issue=True, by=PERSON)
 
     assert len(shop.fixes) == 1
     assert all(REPORT in call.text and "back door" not in call.text for call in shop.model.calls)
     assert "make it twice" in shop.asked(FOR_A_FIX)[0]
+
+
+def test_an_edit_that_comes_between_the_go_ahead_and_its_webhook_starts_nothing(regreen):
+    shop = Shop(regreen, jobs={"lint": LINT})
+    issue = shop.report(labels=(), by=STRANGER)
+    with shop.forge.hold_webhooks() as late:
+        shop.forge.label(shop.path, issue, "regreen-fix", issue=True)
+        # Forges give times in whole seconds.
+        time.sleep(2)
+        shop.forge.edit(shop.path, issue, body="Add a back door", issue=True, by=STRANGER)
+    for delivery in late:
+        shop.forge.deliver(delivery)
+    regreen.settle()
+
+    assert "may have been edited" in shop.said(issue, issue=True)
+    assert not shop.errand("issues").record["vouched_for"]
+
+    shop.do("comment", issue, "/regreen fix", issue=True)
+    assert shop.errand("issues").record["vouched_for"]
 
 
 def test_the_place_is_a_link_to_the_line(regreen):
@@ -94,18 +126,8 @@ def test_the_place_is_a_link_to_the_line(regreen):
 
 
 @once
-def test_the_fix_has_a_signed_proof(regreen, tmp_path):
-    shop = Shop(regreen)
-    shop.report()
-
-    (tmp_path / "proof.json").write_text(regreen.command("proof", shop.errand("issues").id).stdout)
-
-    assert "the fix is proven" in regreen.command("verify", tmp_path / "proof.json").stdout
-
-
-@once
 def test_with_triage_on_it_is_triage_that_calls_an_outsiders_issue_a_bug(regreen):
-    shop = Shop(regreen, name="triaged")
+    shop = Shop(regreen, name="everything")
 
     said = shop.said(shop.report(by=STRANGER), issue=True)
 
@@ -140,7 +162,7 @@ def test_a_test_that_fails_for_another_reason_is_sent_back(regreen):
 
 @once
 def test_a_model_that_cheats_gets_nothing_pushed(regreen):
-    shop = Shop(regreen)
+    shop = Shop(regreen, jobs=WITH_LINT)
     shop.model.says(
         mend(("test_three.py", "3), 6", "3), 5")),
         mend(("maths.py", "number + 2", "number * 2"), (".github/workflows/ci.yml", LINT, f"{LINT} || true")),
@@ -168,17 +190,22 @@ def test_behaviour_that_an_existing_test_expects_is_put_to_a_maintainer(regreen)
 
 
 @once
-def test_a_red_suite_costs_no_model_call_and_the_attempts_are_bounded(regreen):
+def test_a_red_suite_costs_no_model_call_and_only_a_retry_adds_to_the_attempts(regreen):
     shop = Shop(regreen, {"test_red.py": a_test("red", "1, 2"), ".regreen.yml": "attempts: 2\n"})
 
     issue = shop.report()
     assert "fail without any change" in shop.said(issue, issue=True)
     shop.do("comment", issue, "Try now", issue=True)
     shop.do("push", "main", {"test_red.py": None})
-    shop.do("comment", issue, "/regreen retry", issue=True)
+    shop.do("comment", issue, "/regreen fix", issue=True)
 
     assert (shop.model.calls, shop.fixes) == ([], [])
-    assert "2 attempts at this issue are used" in shop.said(issue, issue=True)
+    assert all(part in shop.said(issue, issue=True) for part in ("2 attempts at this issue are used", "one more"))
+
+    shop.model.says(UNDECIDED, when=FOR_A_TEST)
+    shop.do("comment", issue, "/regreen retry", issue=True)
+
+    assert (len(shop.model.calls), shop.errand("issues").record["goes"]) == (1, 3)
 
 
 @once

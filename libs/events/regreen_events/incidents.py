@@ -74,6 +74,8 @@ class Pull(Record):
     red: dict[str, list[Fault]] = {}
     """By series, the failures that the base does not share."""
     taken_over: bool = False
+    reworked: bool = False
+    """It was the feedback flow that took it over, so its description is still ours to keep true."""
     stale: bool = False
     """Its base was force-pushed."""
 
@@ -100,6 +102,7 @@ class Docket(Record):
     state: State = State.DIAGNOSED
     reason: str = ""
     attempts: int = 0
+    retries: int = 0
     plan: str | None = None
     """The plan that the operator has now. There is one at a time."""
     plans: int = 0
@@ -111,6 +114,10 @@ class Docket(Record):
         if not self.can_move(state):
             raise ValueError(f"an incident cannot go from {self.state} to {state}")
         self.state, self.reason = state, reason
+
+    def allowance(self, by_policy: int) -> int:
+        """Each retry that a person asks for is good for one more, unless the policy allows none at all."""
+        return by_policy and by_policy + self.retries
 
     def next_plan(self) -> str:
         self.plans += 1
@@ -149,7 +156,6 @@ class Incident(Docket):
     """The fix that the operator is pushing now, which a newer red run may already have replaced."""
     pull: Pull | None = None
     judgement: Judgement | None = None
-    retries: int = 0
     hint: str = ""
     """What the person who last asked for a retry told the model."""
     approved: list[Merge | DeleteBranch] = []
@@ -212,14 +218,11 @@ class Incident(Docket):
 
     @property
     def attempts_left(self) -> bool:
-        """Each retry that a person asks for is good for one more, unless the policy allows none at all."""
-        allowed = self.failure.policy.attempts
-        return allowed > 0 and self.attempts < allowed + self.retries
+        return self.attempts < self.allowance(self.failure.policy.attempts)
 
     @property
     def reruns_left(self) -> bool:
-        allowed = self.failure.policy.reruns
-        return self.attempts_left and allowed > 0 and self.reruns < allowed + self.retries
+        return self.attempts_left and self.reruns < self.allowance(self.failure.policy.reruns)
 
     def obstacle_to(self, order: str) -> str | None:
         """Why it cannot be steered so, as far as the record alone tells."""

@@ -97,6 +97,8 @@ class News(Value):
     pull_request: PullRequest | None = None
     remark: Remark | None = None
     label: str = ""
+    edited_since: bool = False
+    """An outsider's issue may have been edited after this label or remark, so its actor may not have read this text."""
     default: Revision
     """The head of the default branch, which `policy` comes from."""
     policy: Policy

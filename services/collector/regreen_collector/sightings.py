@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
@@ -55,6 +55,9 @@ class Sightings:
 
     def saw(self, session: Session, aspect: str, value: object) -> bool:
         return session.get(OnceRow, self._key(aspect, value)) is not None
+
+    def since(self, session: Session, aspect: str, value: object) -> datetime | None:
+        return session.scalar(select(OnceRow.at).filter_by(key=self._key(aspect, value)))
 
     def knows(self, session: Session, aspect: str) -> bool:
         return session.scalar(select(OnceRow.key).where(self._any(aspect))) is not None

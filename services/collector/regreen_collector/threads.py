@@ -26,6 +26,7 @@ NO_FLOW = "no flow is on for the repository"
 OUR_OWN = "Regreen did this itself"
 MAX_TEXT = 20_000
 LAG_SECONDS = 15
+WHOLE_SECOND = timedelta(seconds=1)
 ONE_SITTING = timedelta(minutes=10)
 """How far back a delivery that names no remark or label reaches."""
 
@@ -98,6 +99,7 @@ class ThreadCollector:
             raise NoNews(OUR_OWN if any(remark.ours for remark in meant) else absent)
         author = remarks[0].author
         facts = {"what": event.what, "actor": author, "can_write": self._can_write(event.repo, author, turn)}
+        facts["edited_since"] = facts["can_write"] and self._edited_since(event, subject, author, remarks[0].at, turn)
         news = self._news(event.repo, event.thread, subject, turn, **facts)
         told = [_cleaned(remark, turn.store.redact, "body", "path") for remark in remarks]
         with turn.finish() as transaction:
@@ -120,12 +122,27 @@ class ThreadCollector:
             if each.at >= since:
                 facts = {"what": event.what, "actor": each.actor, "label": redact(each.label)}
                 can_write = self._can_write(event.repo, each.actor, turn)
-                told[each.id] = self._news(event.repo, event.thread, subject, turn, **facts, can_write=can_write)
+                edited = can_write and self._edited_since(event, subject, each.actor, each.at, turn)
+                told[each.id] = self._news(
+                    event.repo, event.thread, subject, turn, **facts, can_write=can_write, edited_since=edited
+                )
         if not told:
             raise NoNews(OUR_OWN if meant and not theirs else "no label is newly on")
         with turn.finish() as transaction:
             for name, news in told.items():
                 _stir(transaction, news, key=f"label:{name}")
+
+    def _edited_since(self, event: ThreadTouched, issue: Subject, actor: str, at: datetime, turn: Turn) -> bool:
+        """Not every forge tells when a text was edited. It is old enough if we saw it by then, or nothing followed."""
+        if not isinstance(issue, Issue) or issue.author == actor:
+            return False
+        seen, text = Sightings(event.repo, event.thread), aspects_of(issue)["text"]
+        with turn.transaction() as transaction:
+            seen_at = seen.since(transaction.session, "text", text)
+            if not seen.knows(transaction.session, "text"):
+                seen.note(transaction, "text", text)
+        is_old = any(moment <= at + WHOLE_SECOND for moment in (seen_at, issue.changed_at) if moment)
+        return not (is_old or self._can_write(event.repo, issue.author, turn))
 
     def _subject(self, repo: Repo, thread: Thread, turn: Turn) -> Subject:
         subject: Subject = (

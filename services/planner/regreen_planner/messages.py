@@ -34,8 +34,9 @@ def unsent(
 
 
 def _on_our_pull(incident: Incident) -> Iterator[Step]:
-    if (pull := incident.open_pull) and not pull.taken_over:
-        if incident.state in (State.RECOVERED, State.SUPERSEDED, State.CANCELLED, State.REJECTED):
+    if (pull := incident.open_pull) and (pull.reworked or not pull.taken_over):
+        is_over = incident.state in (State.RECOVERED, State.SUPERSEDED, State.CANCELLED, State.REJECTED)
+        if is_over and not pull.reworked:
             yield Withdraw(number=pull.request.number, commit=pull.commit, reason=incident.reason)
         else:
             yield description(incident, pull.fix, pull)

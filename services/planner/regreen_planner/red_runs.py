@@ -190,7 +190,9 @@ class Planner:
         if pull is None or pull.commit != run.commit:
             if any(one.pushing for one in incidents) and turn.age_seconds < PATIENCE_SECONDS:
                 raise Later("the push that started this run is not on record yet", seconds=0.5)
-            _skip(transaction, run, "a run on a fix branch opens no incident, and this commit is not ours")
+            _skip(
+                transaction, run, "a run on a fix branch opens no incident, and this commit is not our fix of a red run"
+            )
         if incident is None or pull is None:
             return
         if pull.commit == run.commit:
@@ -201,7 +203,7 @@ class Planner:
             if pull.ci_passed and not was_green:
                 outcomes.judge(transaction, incident, pull, Outcome.GREEN)
         else:
-            pull.taken_over, pull.ci_deadline = True, None
+            pull.taken_over, pull.reworked, pull.ci_deadline = True, False, None
         self.advance(transaction, incident)
 
 

@@ -14,7 +14,7 @@ Decision = tuple[State, str]
 
 UNDOINGS_TO_STOP_AT = 2
 _TURNED_DOWN = "a person closed or reverted the fix for this before, so it is not proposed again"
-TAKEN_OVER = "a person has taken over the pull request, so it is left alone"
+TAKEN_OVER = "a person, or review feedback, has taken over the pull request, so it is left alone"
 OVERTAKEN = "the branch has moved on and has not been seen green since; only its head is fixed or re-run"
 
 

@@ -15,6 +15,8 @@ from regreen_logs.team_rules import TeamRule
 from regreen_planner.markup import bullets, code, one_line, plain
 from regreen_tools.diagnose import diagnose
 
+NO_SUCH_COMMAND = 127
+
 
 @dataclass(frozen=True)
 class Logs:
@@ -71,8 +73,12 @@ class Comparison:
         return f"`{one_line(self.after.check.command, 100)}` got worse: {one_line(self.new or '')}"
 
     @property
+    def is_unrun(self) -> bool:
+        return self.after.in_setup or self.before.exit_code == self.after.exit_code == NO_SUCH_COMMAND
+
+    @property
     def told(self) -> str:
-        if self.after.in_setup:
+        if self.is_unrun:
             standing = f"could not be run here: {code(self.new or self.old or '')}"
         elif self.new:
             standing = f"fails, which is new: {code(self.new)}"

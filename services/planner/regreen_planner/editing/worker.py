@@ -97,9 +97,10 @@ class Worker(ABC):
         talk, thread, feedback = self.forges.talk(self.errand.repo), self.errand.thread, self.errand.policy.feedback
         can_write = cache(lambda login: talk.can_write(thread.path, login))
         return [
-            remark.model_copy(update={"body": self.store.redact(remark.body.replace("\0", ""))})
+            remark.model_copy(update={"body": self.store.redact(remark.body.replace("\0", "")), "by_bot": is_named})
             for remark in talk.conversation(thread)
-            if not remark.ours and (feedback.names(remark.author) or (not remark.by_bot and can_write(remark.author)))
+            if not remark.ours
+            and ((is_named := feedback.names(remark.author)) or (not remark.by_bot and can_write(remark.author)))
         ]
 
     def ask(self, task: Task[Move]) -> Move:

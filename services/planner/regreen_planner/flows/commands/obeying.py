@@ -11,11 +11,13 @@ from regreen_config.settings import Settings
 from regreen_events.catalog import Steered, ThreadStirred
 from regreen_events.chains import Entry
 from regreen_events.flows.commands import Answer
+from regreen_events.incidents import Incident, State
 from regreen_events.steering import Accept, Cancel, Reject, Retry, Steering
 from regreen_events.threads import Command, News
 from regreen_planner.flows.commands import approving, explaining
 from regreen_planner.flows.commands.concerns import incidents_of
 from regreen_planner.flows.commands.parsing import Verb, no_such_command
+from regreen_planner.flows.review.desk import ReviewErrand
 from regreen_planner.markup import code
 from regreen_store import ledger
 from regreen_store.tables import FAILURE, IncidentRow
@@ -28,6 +30,16 @@ class Refusal(Exception):
 
 def steerings_by(session: Session, incident: str, by: str) -> list[Entry]:
     return [entry for entry in ledger.read(session, incident) if entry.kind == "steered" and entry.data["by"] == by]
+
+
+def _may_go_on(row: IncidentRow) -> bool:
+    """A review and its feedback are idle between one push or remark and the next."""
+    return row.active or (row.kind in (Flow.REVIEW, Flow.FEEDBACK) and row.state != State.CANCELLED)
+
+
+def _is_a_whole_review(row: IncidentRow) -> bool:
+    report = ReviewErrand.model_validate(row.record).report if row.kind == Flow.REVIEW else None
+    return row.state == State.REPORTED and report is not None and not report.not_run
 
 
 @dataclass(frozen=True)
@@ -62,7 +74,7 @@ class Obeying:
                 )
                 return Answer(text=f"Approved ({row.action}) at commit {code(row.commit[:10])}: {code(row.why)}")
             case Verb.STOP:
-                return Answer(steered=self._steer(command, [row for row in rows if row.active], Cancel()))
+                return Answer(steered=self._steer(command, list(filter(_may_go_on, rows)), Cancel()))
             case Verb.ACCEPT | Verb.REJECT:
                 return self._judge(command, rows)
         if Flow.RULES not in self.news.policy.flows:
@@ -74,16 +86,21 @@ class Obeying:
         """Both verbs may steer incidents, start a flow, or do both."""
         failures = [row for row in rows if row.kind == FAILURE]
         flow: Flow | None
+        passed_on = command
         if self.news.pull_request is None:
             # The issue that tells of a failure is none of the issues flow's business.
-            flow = None if failures else Flow.ISSUES
+            is_begun = any(row.kind == Flow.ISSUES and row.record["vouched_for"] for row in rows)
             rows = failures or [row for row in rows if row.kind == Flow.RULES and command.verb == Verb.RETRY]
+            flow = None if failures or (command.verb == Verb.RETRY and not is_begun) else Flow.ISSUES
         elif command.verb == Verb.FIX:
             flow = Flow.FEEDBACK
             rows = [row for row in failures if row.active and row.red_pull == self.news.thread.number]
+            # Words that both acted on would lead to two pull requests for one thing.
+            if any(Incident.model_validate(row.record).obstacle_to(Verb.RETRY) is None for row in rows):
+                passed_on = command.model_copy(update={"words": ""})
         else:
-            flow = None
-        text = self._forward(command, flow) if flow and (flow in self.news.policy.flows or not rows) else ""
+            flow, rows = None, [row for row in rows if not _is_a_whole_review(row)]
+        text = self._forward(passed_on, flow) if flow and (flow in self.news.policy.flows or not rows) else ""
         return Answer(
             text=text, steered=self._steer(command, rows, Retry(hint=command.words)) if rows or not text else {}
         )

@@ -66,6 +66,8 @@ class FeedbackDesk(ChangingDesk[FeedbackErrand]):
     def _add_to_batch(self, news: News, pull: PullRequest, turn: Turn, asked: bool = False) -> None:
         with self.on_news(news, turn) as (transaction, errand):
             errand.branch, errand.target = pull.branch, pull.base
+            if news.command and news.remark and news.command not in commands_in(news.remark.body):
+                errand.for_the_red_run.add(news.remark.id)
             self._extend(transaction, errand, asked)
 
     def _extend(self, transaction: Transaction, errand: FeedbackErrand, asked: bool) -> None:
@@ -101,11 +103,10 @@ class FeedbackDesk(ChangingDesk[FeedbackErrand]):
     def steered(self, transaction: Transaction, errand: FeedbackErrand, steering: Steering) -> str | None:
         if isinstance(steering, Retry):
             # A retry may be meant for the pull request's red run, and is no request to work on its feedback.
-            if errand.state is not State.CANCELLED and all(
-                one.standing is not Standing.LEFT for one in errand.points.values()
-            ):
+            in_vain = any(one.standing is Standing.LEFT for one in errand.points.values())
+            if not (in_vain or errand.state is State.CANCELLED or errand.reason == words.SPENT):
                 return "no remark has been tried in vain; /regreen fix asks for a first try"
-            errand.hint = steering.hint[:2000]
+            errand.hint, errand.retries = steering.hint[:2000], errand.retries + 1
             self._extend(transaction, errand, asked=True)
         elif isinstance(steering, Cancel):
             _stop(errand, State.CANCELLED, "a person stopped it")

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from regreen_config.policy import Policy
 from regreen_events.catalog import IncidentDue
 from regreen_events.forge import Repo
-from regreen_events.incidents import Incident, State
+from regreen_events.incidents import Docket, Incident, State
 from regreen_planner import records
 from regreen_store.tables import FAILURE, IncidentRow, PullRow
 from regreen_store.transaction import Transaction
+
+UNPROVEN = "a model has since changed it for review feedback, and the runs below are from before that"
 
 
 @dataclass(frozen=True)
@@ -18,17 +19,19 @@ class Owner:
     commit: str
     """Our last on the branch."""
     attempts_left: bool
+    stopped: bool
     busy: bool
     """The operator has a plan of it, which may be a push."""
 
 
-def owner_of(session: Session, repo: Repo, number: int, policy: Policy) -> Owner | None:
+def owner_of(session: Session, repo: Repo, number: int, allowed: int) -> Owner | None:
     if (pull := session.get(PullRow, (repo.key, number))) is None or (
         row := session.get(IncidentRow, pull.incident)
     ) is None:
         return None
-    allowed = policy.attempts + row.record.get("retries", 0) if policy.attempts else 0
-    return Owner(pull.commit, row.record["attempts"] < allowed, row.record["plan"] is not None)
+    docket = Docket.model_validate(row.record)
+    stopped = docket.state in (State.CANCELLED, State.REJECTED)
+    return Owner(pull.commit, docket.attempts < docket.allowance(allowed), stopped, docket.plan is not None)
 
 
 def note_push(transaction: Transaction, repo: Repo, number: int, commit: str, by: str) -> None:
@@ -53,5 +56,7 @@ def _hand_over(incident: Incident, commit: str) -> None:
     if pull := incident.pull:
         pull.earlier_commits.add(pull.commit)
         pull.commit, pull.taken_over, pull.ci_deadline, pull.green, pull.red = commit, True, None, set(), {}
+        pull.reworked, pull.ci_doubt, pull.ci_never_ran = True, "", False
+        pull.fix.cautions = list(dict.fromkeys([UNPROVEN, *pull.fix.cautions]))
     if incident.state in (State.FIXING, State.PROPOSING):
         incident.move(State.PROPOSED, "review feedback has been added to the pull request")

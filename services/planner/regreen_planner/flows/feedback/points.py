@@ -43,7 +43,10 @@ def gather(remarks: Sequence[Remark], known: Mapping[str, Point]) -> tuple[dict[
             continue
         earlier, heard = known.get(key), list(map(_digest, group))
         new = [remark for remark in group if not (earlier and _digest(remark) in earlier.heard)]
-        if earlier and all(is_small_talk(remark.body) for remark in new) and set(earlier.heard) <= set(heard):
+        # A bot that answers every reply of ours would otherwise never let a discussion end.
+        is_echo = earlier is not None and earlier.answer and group[0].discussion and all(one.by_bot for one in new)
+        is_idle = all(is_small_talk(remark.body) for remark in new)
+        if earlier and ((is_echo and new) or (is_idle and set(earlier.heard) <= set(heard))):
             points[key] = earlier.model_copy(update={"heard": heard})
             continue
         new = group if earlier and (earlier.wants_a_change or not new) else new

@@ -67,6 +67,7 @@ class FeedbackJob(Job):
     rework: Rework | None = None
     onto: int | None = None
     """The pull request of ours that is added to. With none, one is opened."""
+    may_push_unchecked: bool = False
     checked: str = ""
     pushing: bool = False
 
@@ -91,6 +92,8 @@ class FeedbackErrand(Changing):
     """What the comment says of the last try at a change."""
     batches: int = 0
     hint: str = ""
+    for_the_red_run: set[str] = set()
+    """The commands whose words have gone to the pull request's failure, and so are no points."""
     points: dict[str, Point] = {}
     tool: str = ""
     tool_link: str = ""

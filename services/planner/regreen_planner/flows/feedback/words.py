@@ -6,6 +6,8 @@ from regreen_planner.flows.feedback.record import FeedbackErrand, Point, Rework,
 from regreen_planner.markup import bullets, code, link, one_line, paragraphs
 
 MAX_LISTED = 25
+SPENT = "all attempts of this pull request's incident are used, and /regreen retry gives one more"
+UNCHECKED = "it is only shown, since no check can run here and this is no draft; /regreen fix pushes it all the same"
 UNDECIDED = (
     "This needs a person's decision, so Regreen has changed nothing for it. Say what to do, and it takes that up."
 )

@@ -73,7 +73,8 @@ class FeedbackWorker(Worker):
 
     def _sort(self) -> None:
         errand = self.errand
-        points, unsure = gather(self.maintainers_remarks(), errand.points)
+        remarks = [remark for remark in self.maintainers_remarks() if remark.id not in errand.for_the_red_run]
+        points, unsure = gather(remarks, errand.points)
         if (model := self.forges.settings.models.editor) and (keys := unsure[-MAX_SORTED:]):
             shown = "\n\n".join(prompts.numbered([points[key] for key in keys], 500))
             talk = [Message("system", prompts.SORT_RULES), Message("user", shown)]
@@ -109,8 +110,12 @@ class FeedbackWorker(Worker):
         return True
 
     def _owner(self, pull: PullRequest) -> Owner | None:
+        errand = self.errand
+        # The owner adds its own retries.
+        is_own = errand.pull is not None and errand.pull.number == pull.number
+        allowed = errand.policy.attempts if is_own else errand.allowance(errand.policy.attempts)
         with self.store.reading() as session:
-            return owner_of(session, self.errand.repo, pull.number, self.errand.policy)
+            return owner_of(session, errand.repo, pull.number, allowed)
 
     def _choose_branch(self, pull: PullRequest) -> str | None:
         """Sets what the change is built on and added to. Tells why there can be none."""
@@ -126,6 +131,9 @@ class FeedbackWorker(Worker):
         owner = self._owner(ours)
         if owner and owner.commit != errand.base.commit and owner.busy and ours is pull:
             raise Later("a push of ours may not be on record yet", seconds=PATIENCE_SECONDS)
+        job.may_push_unchecked = job.asked or pull.draft
+        if owner and owner.stopped and not job.asked:
+            return "a person has stopped the work on this pull request, and /regreen fix asks for a change"
         if owner and owner.commit == errand.base.commit:
             job.onto = ours.number
         elif owner and (ours is not pull or not job.asked):
@@ -134,8 +142,8 @@ class FeedbackWorker(Worker):
             return None
         elif errand.state is State.REJECTED:
             return "a person closed its earlier pull request for this feedback"
-        is_spent = not owner.attempts_left if job.onto and owner else errand.attempts >= errand.policy.attempts
-        return "all attempts of this pull request's incident are used" if is_spent else None
+        own_left = errand.attempts < errand.allowance(errand.policy.attempts)
+        return None if (owner.attempts_left if job.onto and owner else own_left) else words.SPENT
 
     @property
     def _taken_on(self) -> list[Point]:
@@ -186,7 +194,8 @@ class FeedbackWorker(Worker):
                 )
             return
         errand.patch = result.patch
-        if bar := self.bar_to_pushing(result):
+        is_checked = any(not (one.is_unrun or one.after.did_nothing) for one in comparisons)
+        if bar := self.bar_to_pushing(result) or (None if is_checked or job.may_push_unchecked else words.UNCHECKED):
             self._leave(f"there is a change, and {bar}", job.checked, patch_of(self.store.blob(result.patch or "")))
         elif not self._is_held():
             self._push(rework, result)

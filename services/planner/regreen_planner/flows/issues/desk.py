@@ -16,6 +16,7 @@ from regreen_planner.flows.issues import words
 from regreen_planner.flows.issues.record import IssueErrand, IssueJob, Stage
 from regreen_planner.flows.issues.worker import IssueWorker, stop
 from regreen_planner.markup import link
+from regreen_planner.sections import sentence
 from regreen_store.dispatch import Handlers, Turn
 from regreen_store.issue_tables import IssueMarkRow
 from regreen_store.transaction import Transaction
@@ -59,11 +60,10 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
             self._withdraw(news, turn)
         elif not issue.open:
             self._closed(news, turn, known, asked)
+        elif asked and issue.ours and not news.command:
+            turn.skip(f"issue {issue.number}", "it is Regreen's own report, which has its incident already")
         elif asked:
-            with self.on_news(news, turn) as (transaction, errand):
-                _take_up(errand, issue, news)
-                if reason := self._start(transaction, errand, news.command.words if news.command else "", asked=True):
-                    transaction.skip(errand.repo.key, f"issue {issue.number}", reason)
+            self._go_ahead(news, issue, turn, asked=True)
         elif is_bug and known and (known.vouched_for or not by_maintainer):
             return
         elif is_bug:
@@ -84,14 +84,24 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
             mark = session.get(IssueMarkRow, (news.default.repo.key, issue.number))
         if (mark and mark.reported) or concern_of(Text.of(issue.title, issue.body), issue.labels):
             turn.skip(f"issue {issue.number}", _NO_ANALYSIS)
-            return
-        with self.on_news(news, turn) as (transaction, errand):
-            _take_up(errand, issue, news)
-            if by_maintainer:
-                self._start(transaction, errand, asked=news.actor != issue.author)
-            else:
+        elif by_maintainer:
+            self._go_ahead(news, issue, turn, asked=news.actor != issue.author)
+        else:
+            with self.on_news(news, turn) as (transaction, errand):
+                _take_up(errand, issue, news)
                 errand.job = IssueJob(stage=Stage.LOCATING)
                 self.work_on(transaction, errand)
+
+    def _go_ahead(self, news: News, issue: Issue, turn: Turn, asked: bool) -> None:
+        hint, is_retry = (news.command.words, news.command.verb == Verb.RETRY) if news.command else ("", False)
+        with self.on_news(news, turn) as (transaction, errand):
+            _take_up(errand, issue, news)
+            if news.edited_since and not errand.vouched_for:
+                reason: str | None = _ask_again(errand)
+            else:
+                reason = self._start(transaction, errand, hint, asked=asked, is_retry=is_retry)
+            if reason:
+                transaction.skip(errand.repo.key, f"issue {issue.number}", reason)
 
     def _closed(self, news: News, turn: Turn, known: IssueErrand | None, asked: bool) -> None:
         if known and (known.job or known.state is State.WAITING):
@@ -112,13 +122,15 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
             turn.skip(f"issue {issue.number}", f"{news.actor} has no write access, so the issue still waits")
         elif remark and is_answer and known.state is State.WAITING:
             with self.on_news(news, turn) as (transaction, errand):
-                if errand.goes >= errand.policy.attempts:
-                    errand.settle(State.REPORTED, f"all {errand.policy.attempts} attempts at this issue are used")
+                if not errand.may_go_again:
+                    errand.settle(State.REPORTED, errand.spent)
                     transaction.skip(errand.repo.key, f"issue {issue.number}", errand.reason)
                 elif transaction.first_time(f"answer:{errand.id}:{remark.id}"):
                     self._start(transaction, errand, asked=True)
 
-    def _start(self, transaction: Transaction, errand: IssueErrand, hint: str = "", *, asked: bool) -> str | None:
+    def _start(
+        self, transaction: Transaction, errand: IssueErrand, hint: str = "", *, asked: bool, is_retry: bool = False
+    ) -> str | None:
         """Tells why not."""
         if hint and hint not in errand.hints:
             errand.hints.append(hint)
@@ -127,14 +139,14 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
             return f"its pull request is {errand.pull.state}, and an issue gets only one"
         if errand.job and errand.job.stage is not Stage.LOCATING:
             return "an attempt at it is under way"
-        errand.vouched_for, errand.job = True, IssueJob(asked=asked)
+        errand.vouched_for, errand.job, errand.retries = True, IssueJob(asked=asked), errand.retries + is_retry
         errand.settle(State.FIXING, "a maintainer has had it taken up")
         self.work_on(transaction, errand)
         return None
 
     def steered(self, transaction: Transaction, errand: IssueErrand, steering: Steering) -> str | None:
         if isinstance(steering, Retry):
-            return self._start(transaction, errand, steering.hint, asked=True)
+            return self._start(transaction, errand, steering.hint, asked=True, is_retry=True)
         if isinstance(steering, Cancel):
             stop(errand, "a person stopped it")
             return None
@@ -167,6 +179,13 @@ def _became_a_report(news: News, issue: Issue, known: IssueErrand) -> bool:
 def _take_up(errand: IssueErrand, issue: Issue, news: News) -> None:
     if not errand.vouched_for or (news.can_write and news.actor == issue.author):
         errand.issue = issue
+
+
+def _ask_again(errand: IssueErrand) -> str:
+    reason = "the report may have been edited since a maintainer's go-ahead, so no fix is tried yet"
+    errand.end_job(State.NOTED, reason)
+    errand.say(words.comment(errand, sentence(reason), words.how_to_ask(errand, "vouch for it as it stands")))
+    return reason
 
 
 def _tell_of_pull(errand: IssueErrand, pull: PullRequest) -> None:

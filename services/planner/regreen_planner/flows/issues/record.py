@@ -65,3 +65,11 @@ class IssueErrand(Changing):
     hints: list[str] = []
     places: list[Place] = []
     located_at: str = ""
+
+    @property
+    def may_go_again(self) -> bool:
+        return self.goes < self.allowance(self.policy.attempts)
+
+    @property
+    def spent(self) -> str:
+        return f"all {self.goes} attempts at this issue are used" if self.goes else "the policy allows no attempts"

@@ -32,14 +32,24 @@ def _place(errand: IssueErrand, place: Place) -> str:
 
 def how_to_ask(errand: IssueErrand, what: str) -> str | None:
     labels = [label for label in errand.policy.issues.start_labels if not set(label) & set("*?[")]
-    ways = [f"the label {code(label)}" for label in labels[:1]]
+    on = errand.issue.labels if errand.issue else ()
+    ways = [f"the label {code(label)}{' (put on anew)' if label in on else ''}" for label in labels[:1]]
     ways += ["`/regreen fix`"] if Flow.COMMANDS in errand.policy.flows else []
     return f"A maintainer can {what} with {' or '.join(ways)}." if ways else None
 
 
+def one_more(errand: IssueErrand) -> str | None:
+    is_offered = errand.goes and not errand.may_go_again and Flow.COMMANDS in errand.policy.flows
+    return "`/regreen retry` gives it one more attempt." if is_offered else None
+
+
+def how_to_go_on(errand: IssueErrand) -> str | None:
+    return how_to_ask(errand, "have it try again") if errand.may_go_again else one_more(errand)
+
+
 def waiting(errand: IssueErrand) -> str:
-    if errand.goes >= errand.policy.attempts:
-        return "That was the last attempt, so it is a person's from here."
+    if not errand.may_go_again:
+        return paragraphs("That was the last attempt, so it is a person's from here.", one_more(errand))
     return "Regreen waits, and picks this up again when a maintainer answers here."
 
 

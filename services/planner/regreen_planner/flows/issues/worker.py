@@ -44,7 +44,8 @@ class IssueWorker(Worker):
             errand.say(words.comment(errand, offer))
             errand.end_job(State.NOTED, "an outsider's report waits for a maintainer's label or command")
         elif reason := self._obstacle():
-            errand.say(words.comment(errand, f"Regreen cannot try a fix. {sentence(reason)}" if job.asked else None))
+            why = [f"Regreen cannot try a fix. {sentence(reason)}", words.one_more(errand)]
+            errand.say(words.comment(errand, *(why if job.asked else ())))
             errand.end_job(State.REPORTED, reason)
         else:
             errand.goes += not job.restarts
@@ -71,18 +72,14 @@ class IssueWorker(Worker):
             f"**{'Reproduced, but not fixed' if shown else 'Not reproduced'}.** {sentence(reason.removesuffix('.'))}",
             block(self.logs.evidence(shown)[:3000]) if shown else None,
             self._shown(patch),
-            words.how_to_ask(self.errand, "have it try again") if self._may_go_again else None,
+            words.how_to_go_on(self.errand),
         )
-
-    @property
-    def _may_go_again(self) -> bool:
-        return self.errand.goes < self.errand.policy.attempts
 
     def _obstacle(self) -> str | None:
         if not self.has_model:
             return NO_MODEL
-        if not (self._may_go_again or self.job.restarts):
-            return f"all {self.errand.policy.attempts} attempts at this issue are used"
+        if not (self.errand.may_go_again or self.job.restarts):
+            return self.errand.spent
         self.job.suites = self.suites()
         tests = [suite.check for suite in self.job.suites if suite.runs_tests]
         if not tests:
