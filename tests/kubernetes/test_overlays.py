@@ -81,6 +81,11 @@ def test_a_pod_that_is_not_restricted_is_refused(plane, namespace):
     assert 'violates PodSecurity "restricted' in answer.json()["message"]
 
 
+def test_no_service_is_process_1_which_would_have_to_reap_what_git_leaves(resources):
+    pods = {name: spec["template"]["spec"] for name, spec in templates(resources).items()}
+    assert {name for name, pod in pods.items() if pod.get("shareProcessNamespace")} == set(SERVICES)
+
+
 def test_each_service_has_only_its_own_secrets(resources):
     secrets, holders = secrets_of(resources), {}
     for name, spec in templates(resources).items():

@@ -9,6 +9,8 @@ spec:
       annotations: {prometheus.io/scrape: "true", prometheus.io/port: "8080", prometheus.io/path: /metrics}
     spec:
       enableServiceLinks: false
+      # The pause container is then process 1, and reaps what each `git fetch` leaves behind.
+      shareProcessNamespace: true
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001

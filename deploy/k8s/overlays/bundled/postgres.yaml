@@ -44,10 +44,13 @@ spec:
             - {name: first-start, mountPath: /docker-entrypoint-initdb.d, readOnly: true}
             - {name: socket, mountPath: /var/run/postgresql}
             - {name: tmp, mountPath: /tmp}
+            - {name: shm, mountPath: /dev/shm}
       volumes:
         - {name: first-start, configMap: {name: postgres}}
         - {name: socket, emptyDir: {}}
         - {name: tmp, emptyDir: {}}
+        # A pod's own 64 MiB is too little to build pgvector's index in parallel.
+        - {name: shm, emptyDir: {medium: Memory, sizeLimit: 256Mi}}
   volumeClaimTemplates:
     - metadata: {name: data}
       spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 20Gi}}}
