@@ -56,11 +56,13 @@ lock:
 	$(LOCK) --group install -c requirements/dev.txt -o requirements/install.txt
 	$(LOCK) --group install --group demo -c requirements/dev.txt -o requirements/demo.txt
 
-$(BIN)/python:
+# Without Debian's python3-venv, this fails and leaves a python with no pip.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: name one with PYTHON=")'
 	$(PYTHON) -m venv .venv
 
 # The lists are complete. Left to resolve them, an older pip takes a package with extras for one that is not pinned.
-.venv/%.done: requirements/%.txt pyproject.toml | $(BIN)/python
+.venv/%.done: requirements/%.txt pyproject.toml | $(BIN)/pip
 	$(PIP_INSTALL) --no-deps --require-hashes -r $<
 	$(PIP_INSTALL) --no-deps --no-build-isolation --editable .
 	$(COMPILE)

@@ -71,7 +71,9 @@ def _for_kustomize(line: Binding, file: Path) -> str:
     if not line.key:
         return text.removesuffix("\n") + "\n"
     if "\n" in (line.value or ""):
-        raise UsageError(f"{file}: {line.key} has several lines, which Kustomize cannot read. "
-            "Put a key into a file of its own, as docs/kubernetes.md says under Secrets")
+        raise UsageError(
+            f"{file}: {line.key} has several lines, which Kustomize cannot read. "
+            "Put a key into a file of its own, as docs/kubernetes.md says under Secrets"
+        )
     blank_lines = re.sub(r"[^\n]", "", text.removesuffix(text.lstrip()))
     return f"{blank_lines}{'' if line.value else '# '}{line.key}={line.value}\n"

@@ -25,6 +25,9 @@ def connect_forges(installation: Installation) -> Forges:
     return Forges(connect_readers(settings), settings, mirrors)
 
 
-def watched(forges: Forges, host: str, glob: str) -> list[Repo]:
-    repos = (Repo(host=host, path=path) for path in forges.host(Repo(host=host, path="")).repositories())
+def visible(forges: Forges, host: str) -> list[Repo]:
+    return [Repo(host=host, path=path) for path in forges.host(Repo(host=host, path="")).repositories()]
+
+
+def watched(forges: Forges, repos: list[Repo], glob: str) -> list[Repo]:
     return [repo for repo in repos if forges.settings.allows(repo.key) and matches_repository(repo.key, [glob])]

@@ -20,7 +20,10 @@ def troubles(newcomer, *arguments, **variables):
 
 
 def test_before_anything_is_set_up(newcomer):
-    assert "failed config: no forge is configured Run `regreen init`" in troubles(newcomer)
+    newcomer.file.with_suffix(".yml").touch()
+    found = troubles(newcomer)
+    assert "failed config: no forge is configured Run `regreen init`" in found
+    assert "regreen.yml is not read" in found
     newcomer.file.write_text("polcy: {mode: fix}")
     assert "the nearest is policy" in troubles(newcomer)
 
@@ -56,6 +59,7 @@ def test_each_scope_of_a_real_token_is_told_apart(gitea, newcomer):
     found = troubles(newcomer)
 
     assert "may not comment and open issues, which observe mode does Give it the scope write:issue" in found
+    assert "may not ask who has write access, which fix mode does Give it the scope read:organization" in found
     assert "the read-only token may push" in found
     assert "the nearest is reverts" in found
     assert ("may not push" in found, gitea.issues(path), gitea.pull_requests(path)) == (False, [], [])
@@ -71,6 +75,26 @@ def test_a_refused_token_is_told_by_doctor_and_by_serve(forge, newcomer):
 
     assert "failed token: github: the token is refused" in found
     assert "long-since-revoked" not in found + process.output()
+
+
+@on_github
+def test_a_token_that_is_missing_is_not_called_refused(forge, newcomer):
+    newcomer.configure(forge, "*", github={"api_url": forge.api_url})
+
+    assert "failed token: github: there is none here" in troubles(newcomer, "--only", "forges")
+
+
+@on_github
+def test_a_glob_that_matches_nothing(forge, newcomer):
+    Administration(forge)
+    path = new_repository(forge)
+    policies = [{"match": "acme/*", "mode": "fix"}, {"match": f"{path}.git", "mode": "observe"}]
+    newcomer.configure(forge, path, repositories=[path, "acme"], policies=policies)
+
+    listed, ruled = troubles(newcomer, "--only", "forges").splitlines()
+
+    assert listed.startswith("warning config: acme under `repositories` matches no repository")
+    assert (f"{path}.git under `policies`" in ruled, f"such as {path}," in ruled) == (True, True)
 
 
 @on_github

@@ -50,7 +50,7 @@ def test_addresses_as_people_paste_them(source, system, api_url, found):
     assert f"{target.system} {target.api_url} {target.path}" == found
 
 
-@pytest.mark.parametrize("source", ["acme/shop", "https://github.com/", "https://[", ""])
+@pytest.mark.parametrize("source", ["acme/shop", "git.test:3000/acme/shop", "https://github.com/", "https://[", ""])
 def test_what_names_no_repository_is_refused(source, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 

@@ -21,6 +21,7 @@ def file(tmp_path):
         ("repositorys: [a/b]", "repositories"),
         ("poll-seconds: 5", "poll_seconds"),
         ("github: {tokn: x}", "github.token"),
+        ("gitea: {url: x}", "gitea.api_url"),
         ("mode: fix", "policy.mode"),
         ("policies: [{match: a/*, mod: fix}]", "policies.0.mode"),
         ("gitlab: {instances: {work: {apiurl: x}}}", "gitlab.instances.work.api_url"),
@@ -50,6 +51,13 @@ def test_as_a_variable(monkeypatch, wrong, meant):
 
     with pytest.raises(InvalidSettings, match=f"{wrong} is no setting; the nearest is {meant}$"):
         load_settings(None)
+
+
+def test_a_colon_with_no_space_after_it(file):
+    file.write_text("policy:\n  mode:fix\n")
+
+    with pytest.raises(InvalidSettings, match=r"policy: .* a space after each colon"):
+        load_settings(file)
 
 
 def test_every_setting_has_a_variable_and_a_lost_letter_is_refused():

@@ -78,3 +78,23 @@ def test_the_pages_cover_what_the_code_defines():
     assert "| `event_rules[].if.not` |  | This does not hold. The same fields as" in reference.settings_page()
     assert len(re.findall(r"(?m)^\| `([\w.]+)`", reference.events_page())) == len(EVENTS)
     assert "| `--runs <int>` | `5` |" in reference.commands_page()
+
+
+def prose(page):
+    return re.sub(r"(?ms)^\s*```.*?^\s*```", "", page.read_text())
+
+
+def anchors(page):
+    return {re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in re.findall(r"(?m)^#+ (.*)", prose(page))}
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    pages = [*reference.ROOT.glob("*.md"), *reference.ROOT.glob("docs/*.md")]
+    links = [
+        (page.name, page.parent / (file or page.name), anchor)
+        for page in pages
+        for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", re.sub(r"`[^`\n]*`", "", prose(page)))
+    ]
+
+    assert {target.name for _, target, _ in links} >= {page.name for page in pages}
+    assert [link for link in links if not link[1].exists() or (link[2] and link[2] not in anchors(link[1]))] == []

@@ -13,7 +13,7 @@ from regreen.backtesting.history import history_of
 from regreen.backtesting.outcome import Action, Outcome
 from regreen.backtesting.replay import Replayer
 from regreen.errors import UsageError
-from regreen.reading import FORGE_TROUBLE, connect_forges, watched
+from regreen.reading import FORGE_TROUBLE, connect_forges, visible, watched
 from regreen.sandboxing import build_runner
 from regreen.wiring import Installation
 from regreen_events.forge import Repo
@@ -73,7 +73,7 @@ def _repositories(forges: Forges, glob: str) -> list[Repo]:
         raise UsageError("no forge is configured here: run `regreen init` first")
     if not forges.settings.repositories:
         raise UsageError("the allow-list is empty: set `repositories`, or REGREEN_REPOSITORIES")
-    if not (repos := [repo for host in hosts for repo in watched(forges, host, glob)]):
+    if not (repos := watched(forges, [repo for host in hosts for repo in visible(forges, host)], glob)):
         allowed = ", ".join(forges.settings.repositories)
         raise UsageError(f"no repository that the token can see matches both {glob} and the allow-list ({allowed})")
     return repos

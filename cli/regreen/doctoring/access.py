@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
+from regreen.doctoring.config import check_globs
 from regreen.doctoring.findings import Check, Finding, Status
 from regreen.doctoring.webhooks import Webhooks
-from regreen.reading import FORGE_TROUBLE, connect_forges, watched
+from regreen.reading import FORGE_TROUBLE, connect_forges, visible, watched
 from regreen.wiring import Installation
 from regreen_config.connections import Connection
 from regreen_config.documents import InvalidSettings
 from regreen_config.policy import POLICY_FILE, Mode
+from regreen_config.secret_files import FOLDER
 from regreen_events.forge import Repo
 from regreen_providers.errors import ProviderError, RateLimited, Refused
 from regreen_providers.forges import Forges
@@ -28,16 +30,19 @@ _TO_READ = "Give the token read access to the code, the CI runs and the pull req
 def check_access(installation: Installation, reading: Installation, glob: str, url: str | None) -> Iterator[Finding]:
     """`reading` is the installation as a collector that runs by itself sees it."""
     forges, readers = connect_forges(installation), {name: one for _, name, one in instances(reading.settings)}
+    seen: dict[str, list[Repo]] = {}
     for system, name, connection in instances(installation.settings):
         instance = _Instance(forges, name, connect_setup(system, connection, forges.settings.network))
-        yield (
-            account := instance.account("REGREEN_INIT_JENKINS_TOKEN" if system == "jenkins" else "REGREEN_INIT_TOKEN")
-        )
+        variable = "REGREEN_INIT_JENKINS_TOKEN" if system == "jenkins" else "REGREEN_INIT_TOKEN"
+        account = instance.account(variable)
+        if account.status is Status.FAILED and not _has_credentials(connection):
+            account = Check("token", name).failed(f"there is none here, or in {FOLDER}/", _NEW_TOKEN.format(variable))
+        yield account
         if account.status is Status.FAILED:
             continue
         repos: list[Repo] = []
         if isinstance(instance.setup, HostSetup):
-            yield from instance.repositories(glob, repos)
+            yield from instance.repositories(glob, repos, seen)
             for repo in repos:
                 yield from instance.reads(repo)
                 yield from instance.writes(instance.setup, repo)
@@ -45,6 +50,12 @@ def check_access(installation: Installation, reading: Installation, glob: str, u
                 setup = connect_setup(system, readers[name], forges.settings.network)
                 yield from _Instance(connect_forges(reading), name, setup).only_reads(repos[:1])
         yield from Webhooks(name, connection, instance.setup, forges.settings.network, url).check(repos)
+    if seen and all(name in seen for name, one in forges.providers.items() if one.host):
+        yield from check_globs(installation.settings, [repo for repos in seen.values() for repo in repos])
+
+
+def _has_credentials(connection: Connection) -> bool:
+    return bool(connection.token or getattr(connection, "app_id", None))
 
 
 def _is_another_token(reader: Connection | None, main: Connection) -> bool:
@@ -70,13 +81,14 @@ class _Instance:
         except ProviderError as error:
             return check.failed(str(error), _NO_WAY_THERE)
 
-    def repositories(self, glob: str, samples: list[Repo]) -> Iterator[Finding]:
+    def repositories(self, glob: str, samples: list[Repo], seen: dict[str, list[Repo]]) -> Iterator[Finding]:
         check = Check("permissions", self.name)
         try:
-            repos = watched(self.forges, self.name, glob)
+            seen[self.name] = visible(self.forges, self.name)
         except FORGE_TROUBLE as error:
             yield check.failed(f"the repositories cannot be listed: {error}", _TO_READ)
             return
+        repos = watched(self.forges, seen[self.name], glob)
         samples += repos[:SAMPLES]
         if not repos:
             mend = "Check `repositories`, and give the account access to them or install the App on them."

@@ -1,5 +1,6 @@
 """Which forge and CI a checkout or an address belongs to."""
 
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,10 @@ from regreen_providers.http import Api
 NAMES = {"github": "GitHub", "gitlab": "GitLab", "gitea": "Gitea", "jenkins": "Jenkins"}
 _API_PATHS = {"github": "/api/v3", "gitlab": "/api/v4", "gitea": "/api/v1"}
 _PUBLIC = {"github.com": "github", "gitlab.com": "gitlab", "gitea.com": "gitea"}
+_NO_WAY_THERE = (
+    "Check the address, and its https:// or http://. If the API is elsewhere, give --api-url. "
+    "For a private authority or a proxy, set REGREEN_NETWORK__CA_BUNDLE or REGREEN_NETWORK__PROXY."
+)
 _CI_FILES = {
     "gitea": (".gitea/workflows", ".github/workflows"),
     "github": (".github/workflows",),
@@ -86,6 +91,8 @@ def _checkout(folder: Path) -> tuple[Path, str]:
 def _split(address: str) -> tuple[str, str]:
     """The web server and the path. A password in the address goes no further."""
     address = address.strip()
+    if re.match(r"[^/@:]+:\d+/", address):
+        raise UsageError("give a URL that starts with https:// or http://")  # Git would take the port for a folder.
     if scp := SCP_STYLE.fullmatch(address):
         address = f"ssh://{scp['authority']}/{scp['path']}"
     elif address.partition("/")[0].lower() in _PUBLIC:
@@ -129,7 +136,7 @@ def _system_at(server: str, network: Network) -> str:
         except Refused as refusal:
             asking += [system] * (refusal.status in (401, 403))
         except (ProviderError, RateLimited) as error:
-            raise UsageError(f"{error}; if the API is elsewhere, give --api-url") from None
+            raise UsageError(f"cannot reach {server}: {error}\n{_NO_WAY_THERE}") from None
     if len(asking) != 1:
         raise UsageError(f"cannot tell what {server} is: give --forge, or --api-url if the server is under a folder")
     return asking[0]

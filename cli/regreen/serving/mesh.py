@@ -21,7 +21,7 @@ def build_node(installation: Installation, services: Collection[Service]) -> tup
     end_idle_transactions(node.store.engine, settings.lease_seconds)
     handlers = {kind: handler for service in services for kind, handler in _BUILDERS[service](node).items()}
     if not node.forges.providers:
-        node.warnings.append("no forge is configured: set a token, such as REGREEN_GITHUB__TOKEN")
+        node.warnings.append("no forge is configured: run `regreen init`, or go to the folder where you ran it")
     if (
         settings.database_url is None
         and set(Service) - {Service.CONSOLE} - set(services)
@@ -70,7 +70,7 @@ def _collector(node: Node) -> Handlers:
         drop_untriaged(transaction, settings)
         Poller(node.forges).start(transaction)
     if not settings.repositories:
-        node.warnings.append("the allow-list is empty, so no repository is watched: set REGREEN_REPOSITORIES")
+        node.warnings.append("the allow-list is empty, so no repository is watched: set `repositories`")
     for name in node.forges.providers.keys() - webhooks.keys():
         node.warnings.append(f"{name} has no webhook secret, so its route is off and it is only polled")
     return handlers(node.forges, node.store)

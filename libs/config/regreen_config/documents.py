@@ -39,6 +39,8 @@ def explain(error: ValidationError, name: str, root: type[BaseModel] | None = No
         place, what = list(map(str, problem["loc"])), problem["msg"]
         if problem["type"] == "extra_forbidden":
             what = "there is no such setting" + (f"; the nearest is {nearest_setting(root, place)}" if root else "")
+        elif problem["type"] == "model_type":
+            what = "it must hold `name: value` lines, indented and with a space after each colon"
         problems.append(f"{'.'.join(place)}: {what}")
     return InvalidSettings(f"{name}: {'; '.join(problems)}")
 

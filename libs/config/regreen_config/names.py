@@ -67,6 +67,8 @@ def nearest_setting(root: type[BaseModel], wrong: Sequence[str]) -> str:
     *place, last = wrong
     neighbours = [name for section in _sections_at(root, place) for name in fields_of(section)]
     beside = nearest(last, neighbours or fields_of(root))
+    if longer := [name for name in neighbours if name.endswith(f"_{last}")]:
+        return ".".join([*place, nearest(last, longer)])
     elsewhere = [filled_in(name, wrong) for name in setting_names(root) if name[-1] == last]
     if neighbours and (likeness(last, beside) >= 0.85 or not elsewhere):
         return ".".join([*place, beside])
