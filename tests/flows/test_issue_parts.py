@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from regreen_checks.images import Images
 from regreen_checks.suites import suites_of
 from regreen_config.policy import Policy
 from regreen_events.checks import Check, CheckRun
@@ -191,8 +192,17 @@ def test_a_failure_that_was_there_before_is_told_from_a_new_one(tmp_path, comman
 
 
 def commands(folder, files, **policy):
-    suites = suites_of(desk_on(folder, files).files, Policy.model_validate(policy))
+    suites = suites_of(desk_on(folder, files).files, Policy.model_validate(policy), Images())
     return [(suite.check.command, suite.runs_tests) for suite in suites]
+
+
+def test_the_checks_run_in_the_policys_image(tmp_path):
+    files = desk_on(tmp_path, {".gitlab-ci.yml": "unit:\n  script: pytest\n"}).files
+    policy = Policy.model_validate({"checks": {"lint": {"run": "ruff check ."}}})
+
+    suites = suites_of(files, policy, Images("python:3.13"))
+
+    assert [suite.check.image for suite in suites] == ["python:3.13"] * 2
 
 
 def test_the_checks_are_the_pipelines_tests_and_linters_and_nothing_that_publishes(tmp_path):

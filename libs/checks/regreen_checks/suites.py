@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from regreen_checks.calls import Call, trace
 from regreen_checks.declared import Declaration, declarations, is_safe
+from regreen_checks.images import Images
 from regreen_checks.narrowing import real_work
 from regreen_checks.programs import runs_tool
 from regreen_checks.releases import command_releases, name_releases
@@ -29,17 +30,17 @@ class Suite(Value):
     runs_tests: bool
 
 
-def suites_of(files: Files, policy: Policy) -> list[Suite]:
+def suites_of(files: Files, policy: Policy, images: Images) -> list[Suite]:
     """The policy's checks, the pipelines' steps, and failing those the usual scripts. Tests come first.
 
     Those with an obstacle are listed too, so that a person can be told.
     """
     declared = list(declarations(files, None))
     steps = [each for each in declared if each.job and not _is_spoken_for(each.job.name, policy)]
-    found = [*_stated(files, policy), *_runnable(files, steps)]
+    found = [*_stated(files, policy, images), *_runnable(files, steps, images)]
     if not any(suite.runs_tests for suite in found):
         scripts = [each for each in declared if not each.job and _USUAL_SCRIPT.fullmatch(each.command)]
-        found += _runnable(files, scripts)
+        found += _runnable(files, scripts, images)
     legs: dict[tuple[str, str], Suite] = {}
     for suite in sorted(found, key=lambda suite: (bool(suite.check.obstacle), not suite.runs_tests)):
         legs.setdefault((suite.check.command, suite.check.directory), suite)
@@ -61,7 +62,7 @@ def _is_spoken_for(job: str, policy: Policy) -> bool:
     return stated or _is_no_check(job, policy)
 
 
-def _stated(files: Files, policy: Policy) -> Iterator[Suite]:
+def _stated(files: Files, policy: Policy, images: Images) -> Iterator[Suite]:
     """A rule may name a check that does anything, so only those that judge the code count."""
     for name, each in policy.checks.items():
         if name_releases(name) or _is_no_check(name, policy) or command_releases(files, each.run, each.directory):
@@ -69,16 +70,16 @@ def _stated(files: Files, policy: Policy) -> Iterator[Suite]:
         kinds = _kinds(trace(files, each.run, each.directory, each.env).calls)
         runs_tests = Category.TEST in kinds or bool(_OF_TESTS.search(name))
         is_wanted = runs_tests or kinds or each.jobs or _OF_A_CHECK.search(name)
-        if is_wanted and (check := stated_check(files, {name: each}, FailedJob(name), name)):
+        if is_wanted and (check := stated_check(files, {name: each}, FailedJob(name, images=images), name)):
             yield Suite(check=check, runs_tests=runs_tests)
 
 
-def _runnable(files: Files, declared: Sequence[Declaration]) -> Iterator[Suite]:
+def _runnable(files: Files, declared: Sequence[Declaration], images: Images) -> Iterator[Suite]:
     for each in declared:
         calls = trace(files, each.command, each.directory, each.environment).calls
         kinds = _kinds(calls) | ({Category.TEST} if not each.job and _OF_TESTS.search(each.command) else set())
         if kinds and real_work(calls) and is_safe(files, each, calls):
-            check = reproduction(files, each, FailedJob(each.job.name if each.job else each.command))
+            check = reproduction(files, each, FailedJob(each.job.name if each.job else each.command, images=images))
             yield Suite(check=check, runs_tests=Category.TEST in kinds)
 
 

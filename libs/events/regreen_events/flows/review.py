@@ -53,6 +53,10 @@ class Report(Value):
     checks: tuple[Job, ...] | None = None
     """None if the forge would not tell."""
 
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.problem or self.not_run) or not all(gap.expected for gap in self.gaps)
+
 
 class ReviewWanted(Event):
     type = "review.wanted"

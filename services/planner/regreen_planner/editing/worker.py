@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 from pydantic_core import to_json
 
+from regreen_checks.images import Images
 from regreen_checks.patched import Patched
 from regreen_checks.suites import Suite, suites_of
 from regreen_config.policy import Mode
@@ -82,7 +83,8 @@ class Worker(ABC):
 
     def suites(self) -> list[Suite]:
         """Less those that spell out a secret, which could be neither stored nor shown."""
-        suites = suites_of(self.desk().files, self.errand.policy)
+        policy = self.errand.policy
+        suites = suites_of(self.desk().files, policy, Images.of(self.forges.settings.sandbox, policy))
 
         def is_plain(suite: Suite) -> bool:
             check = suite.check

@@ -39,7 +39,7 @@ def _may_go_on(row: IncidentRow) -> bool:
 
 def _is_a_whole_review(row: IncidentRow) -> bool:
     report = ReviewErrand.model_validate(row.record).report if row.kind == Flow.REVIEW else None
-    return row.state == State.REPORTED and report is not None and not report.not_run
+    return row.state == State.REPORTED and report is not None and not report.is_partial
 
 
 @dataclass(frozen=True)

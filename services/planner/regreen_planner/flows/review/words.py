@@ -19,8 +19,7 @@ def verdict(report: Report) -> str:
         return "changes needed"
     if report.findings:
         return "worth a look"
-    is_partial = report.not_run or not all(gap.expected for gap in report.gaps)
-    found = "nothing found in a partial review" if is_partial else "nothing found"
+    found = "nothing found in a partial review" if report.is_partial else "nothing found"
     if not report.files:
         found = "no file was reviewed"
     return f"{found}, but checks fail" if _failed(report.checks or ()) else found
