@@ -5,6 +5,7 @@ import json
 import posixpath
 import tomllib
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -104,6 +105,12 @@ def _parse_yaml(text: str) -> object:
             return {key: value for base in merged for key, value in table(base).items()} | own
         return node.value
 
-    # A GitLab file may start with a document that declares its inputs.
-    documents = list(yaml.compose_all(text, Loader=yaml.BaseLoader))
-    return build(documents[-1]) if documents else None
+    document = _last_document(text)
+    return build(document) if document else None
+
+
+@lru_cache(maxsize=32)
+def _last_document(text: str) -> yaml.Node | None:
+    """A GitLab file may start with one that declares its inputs. Parsing is slow, and each run reads the same files."""
+    documents: list[yaml.Node] = list(yaml.compose_all(text, Loader=yaml.BaseLoader))
+    return documents[-1] if documents else None

@@ -64,9 +64,10 @@ class Inquiry:
         if passed_here is not None and not fault.drift:
             return Blame(culprit=Culprit.FLAKY, why="the same job passed on this very commit", url=passed_here)
         with self.store.reading() as session:
-            earlier = flakes.shown_flaky(session, self.failure.run, fault)
+            if (earlier := flakes.shown_flaky(session, self.failure.run, fault)) is None:
+                return None
             streak = flakes.failures_in_a_row(session, self.failure.run, fault)
-        if earlier is None or names_an_upgrade(fault) or (self.changes and self.changes.touches(fault)):
+        if names_an_upgrade(fault) or (self.changes and self.changes.touches(fault)):
             return None
         nothing_changed = self.changes is not None and self.changes.is_only_prose and not fault.drift
         if streak >= STREAK_OF_NO_CHANCE and not nothing_changed:

@@ -82,7 +82,7 @@ def _passed_after_failing(session: Session, run: Run, test: str) -> str | None:
     red = [(job, Run.model_validate(record)) for job, record in failures]
     # A stranger's code can fail and pass as it likes.
     red = [(job, failed) for job, failed in red if not failed.fork or failed.line == run.line]
-    runs = runs_of_commits(session, run.repo, {failed.commit for _, failed in red})
+    runs = runs_of_commits(session, run.repo, {failed.commit for _, failed in red}) if red else []
     passes = (
         pass_of(failed, step_of(failed, job), [one for one in runs if one.started_at >= failed.started_at])
         for job, failed in red
