@@ -80,6 +80,17 @@ def test_errors_have_one_shape_and_never_repeat_a_value(api, red):
     assert refusal(api.post(f"{about}/approvals", json={"action": "merge"})) == "409 the incident has no pull request"
 
 
+def test_a_misplaced_glob_neither_pauses_nor_resumes_everything(api):
+    one = {"glob": "acme/only-this"}
+    api.post("/pauses", json=one)
+
+    assert "in the body" in refusal(api.post("/pauses", params=one))
+    assert "only glob in its query" in refusal(api.request("DELETE", "/pauses", json=one))
+    assert "only glob in its query" in refusal(api.delete("/pauses", params={"repo": "acme/another"}))
+
+    assert api.delete("/pauses", params=one).json() == {"message": "Resumed: acme/only-this."}
+
+
 def test_on_call_works_through_the_queue_and_the_ledger_says_who(regreen, api, project):
     shop = with_a_logic_bug(project)
     [waiting] = api.get("/queue", params={"repo": shop.path}).json()["items"]

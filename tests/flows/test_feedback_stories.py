@@ -304,6 +304,7 @@ def test_with_every_flow_on_a_bug_gets_one_pull_request_and_one_comment_a_thread
     [pull] = shop.fixes
     (tmp_path / "proof.json").write_text(regreen.command("proof", shop.errand("issues").id).stdout)
     assert "the fix is proven" in regreen.command("verify", tmp_path / "proof.json").stdout
+    assert regreen.list("incident", shop.errand("issues").id)[0]["patch"]["proven"]
     assert all(part in shop.said(issue, issue=True) for part in ("A draft pull request", "Rule `all`"))
     assert (len(shop.asked(FOR_A_TEST)), shop.comments(pull.number)) == (1, [])
 
