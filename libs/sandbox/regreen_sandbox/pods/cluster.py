@@ -65,7 +65,8 @@ class Cluster:
             is_passing = error.status in (0, HTTPStatus.TOO_MANY_REQUESTS) or error.status >= 500
             raise (SandboxLost if is_passing else SandboxUnavailable)(said) from None
         except HTTPError as error:
-            raise SandboxLost(f"the Kubernetes API cannot be reached ({type(error).__name__})") from None
+            cause = getattr(error, "reason", None) or error  # It tells a network policy from a certificate.
+            raise SandboxLost(f"the Kubernetes API cannot be reached ({type(cause).__name__})") from None
 
 
 def _message(body: str | bytes | None) -> str:
