@@ -6,8 +6,9 @@ branding:
 
 inputs:
   mode:
-    description: shadow writes nothing, observe only reports, and fix also starts workflows and, with a database, fixes.
-    default: observe
+    description: >-
+      shadow writes nothing, observe only reports, and fix also starts workflows and, with a database, fixes.
+      Left out, it is the settings' mode, or else observe.
   this-run:
     description: With true, look at the other jobs of this run, and not at the workflow's event.
     default: "false"
@@ -38,6 +39,8 @@ runs:
       shell: bash
       env:
         GITHUB_TOKEN: ${{ github.token }}
-        REGREEN_POLICY__MODE: ${{ inputs.mode }}
+        MODE_INPUT: ${{ inputs.mode }}
         THIS_RUN: ${{ inputs.this-run == 'true' && '--this-run' || '' }}
-      run: PATH="$PATH:$RUNNER_TEMP/regreen/bin" regreen ci ${THIS_RUN:+"$THIS_RUN"}
+      run: |
+        [ -z "$MODE_INPUT" ] || export REGREEN_POLICY__MODE="$MODE_INPUT"
+        PATH="$PATH:$RUNNER_TEMP/regreen/bin" regreen ci ${THIS_RUN:+"$THIS_RUN"}
