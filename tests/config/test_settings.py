@@ -74,3 +74,46 @@ def test_a_repository_can_only_narrow(granted_mode, asked_mode, granted, asked):
     assert list(Mode).index(policy.mode) == min(map(list(Mode).index, (granted_mode, asked_mode)))
     assert policy.attempts == policy.reruns == min(granted, asked)
     assert (policy.jobs[JobKind.CHECK], policy.jobs[JobKind.RELEASE]) == ((), ("ship", "tag"))
+
+
+WIDE = "checks:\n  a: &a {run: x, setup: [" + "x, " * 200 + "]}\n" + "".join(f"  b{n}: *a\n" for n in range(200))
+MERGES = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(18))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (WIDE, "more than 20,000 values"),
+        (MERGES, "more than 20,000 values"),
+        ("labels: &loop [*loop]", "nest too deeply"),
+        ("labels: " + "[" * 2000, "nest too deeply"),
+        ("protected: [a]\n\nprotected: [b]", "line 3: this name is on line 1 already"),
+        ("guidance: {{ name }}", "in quotes"),
+        *((f"guidance: {value}", "needs quotes") for value in ("2024-13-45", "!!timestamp x", "!!bool x", "!!int ''")),
+        ("# caf\xe9", "not UTF-8"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_yaml_that_is_vast_or_would_be_misread_is_refused_with_the_cause(content, cause):
+    with pytest.raises(InvalidSettings, match=cause):
+        Policy().narrowed_by(content.encode("cp1252"))
+
+
+def test_a_merge_may_be_overridden():
+    policy = Policy().narrowed_by(b"checks:\n  a: &a {run: x, directory: web}\n  b: {<<: *a, run: y}")
+
+    assert (policy.checks["b"].run, policy.checks["b"].directory) == ("y", "web")
+
+
+@pytest.mark.parametrize("listed", ["a/*, b/*", "a/*; b/*;", "|\r\n  a/*\r\n\r\n  b/*\r\n"])
+def test_a_list_may_be_written_with_commas_semicolons_or_lines(tmp_path, listed):
+    assert Policy().narrowed_by(f"protected: {listed}".encode()).protected == ("a/*", "b/*")
+    assert loaded(tmp_path, f"repositories: {listed}").repositories == ("a/*", "b/*")
+
+
+def test_curly_quotes_do_not_become_part_of_a_secret(tmp_path):
+    (tmp_path / "regreen-secrets").mkdir()
+    (tmp_path / "regreen-secrets/operator.env").write_text("REGREEN_GITHUB__TOKEN=\u201cabc\u201d\n")
+
+    with pytest.raises(InvalidSettings, match="line 1 has curly quotes"):
+        loaded(tmp_path, FILE)

@@ -163,7 +163,7 @@ BOMB = "{and: [&a0 {field: branch, equals: a}, " + ", ".join(
     ids=lambda value: value[-30:],
 )
 def test_a_mistake_is_named_with_its_place(text, said):
-    with pytest.raises(InvalidSettings, match="event_rules") as raised:
+    with pytest.raises(InvalidSettings, match=r"event_rules|line 4") as raised:
         read(text)
 
     assert said in str(raised.value)

@@ -9,7 +9,8 @@ from pydantic_settings import NoDecode
 
 
 def split_commas(value: object) -> object:
-    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+    """A list on one line, or in a block of text. Semicolons and line ends count as commas."""
+    return [part.strip() for part in re.split(r"[,;\n]", value) if part.strip()] if isinstance(value, str) else value
 
 
 def _trimmed(secret: SecretStr | None) -> SecretStr | None:

@@ -1,5 +1,6 @@
 """Read a YAML settings file, and explain what is wrong with one."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import yaml
@@ -8,22 +9,66 @@ from pydantic import BaseModel, ValidationError
 from regreen_config.names import nearest_setting
 
 MAX_BYTES = 256 * 1024
+MAX_VALUES = 20_000
+MAX_DEPTH = 40
+_TOO_DEEP = f"values nest too deeply; {MAX_DEPTH} levels are the most"
 
 
 class InvalidSettings(ValueError):
     """The message names the file or setting and the cause, and never repeats a value."""
 
 
+class _Loader(yaml.SafeLoader):
+    """Aliases can make a short file vast, or endless. Of a name that is given twice, YAML would drop the first."""
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        waiting, seen = [(node, 0)], 0
+        while waiting:
+            one, depth = waiting.pop()
+            parts = one.value if isinstance(one, yaml.SequenceNode) else []
+            if isinstance(one, yaml.MappingNode):
+                _require_plain_names(key for key, _ in one.value)
+                parts = [value for _, value in one.value]
+            seen += len(parts)
+            if seen > MAX_VALUES:
+                raise _Refused(one, f"there are more than {MAX_VALUES:,} values, with aliases written out")
+            if depth > MAX_DEPTH:
+                raise _Refused(one, _TOO_DEEP)
+            waiting += ((part, depth + 1) for part in parts)
+        return super().construct_document(node)
+
+
+class _Refused(Exception):
+    def __init__(self, node: yaml.Node, why: str) -> None:
+        super().__init__(f"line {node.start_mark.line + 1}: {why}")
+
+
+def _require_plain_names(keys: Iterable[yaml.Node]) -> None:
+    lines: dict[str, int] = {}
+    for key in keys:
+        if not isinstance(key, yaml.ScalarNode):
+            raise _Refused(key, "a name must be text; put a value that starts with a brace in quotes")
+        if key.value in lines and key.value != "<<":
+            raise _Refused(key, f"this name is on line {lines[key.value]} already; join the two")
+        lines[key.value] = key.start_mark.line + 1
+
+
 def parse_document(content: bytes, name: str) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise InvalidSettings(f"{name} is larger than {MAX_BYTES // 1024} KiB")
     try:
-        document = yaml.safe_load(content)
+        document = yaml.load(content, _Loader)
+    except _Refused as refusal:
+        raise InvalidSettings(f"{name}, {refusal}") from None
+    except RecursionError:
+        raise InvalidSettings(f"{name}: {_TOO_DEEP}") from None
+    except yaml.reader.ReaderError:
+        raise InvalidSettings(f"{name} is not UTF-8 text, or holds a control character") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InvalidSettings(f"{name}{line} is not valid YAML: {error.problem}") from None
-    except (yaml.YAMLError, ValueError, RecursionError):
-        raise InvalidSettings(f"{name} is not valid YAML text") from None
+    except (ValueError, LookupError, AttributeError):
+        raise InvalidSettings(f"{name} is not valid YAML: a date, number or tagged value needs quotes") from None
     if document is None:
         return {}
     if not isinstance(document, dict) or not all(isinstance(key, str) for key in document):

@@ -15,6 +15,7 @@ WEBHOOKS = "webhooks.env"
 MODELS = "models.env"
 CONSOLE = "console.env"
 OPERATOR = "operator.env"
+_CURLY_QUOTES = "\u2018\u201c\u201e"
 FILES_OF = {
     "collector": (READING, WEBHOOKS),
     "diagnoser": (READING, MODELS),
@@ -45,6 +46,8 @@ def read_variables(file: Path) -> dict[str, str]:
         # A line that is only a word may be a pasted secret, so it is not repeated.
         if line.error or (line.key and line.value is None):
             raise InvalidSettings(f"{file}, line {line.original.line} is not of the form NAME=value")
+        if line.value and line.value.startswith(tuple(_CURLY_QUOTES)):
+            raise InvalidSettings(f"{file}, line {line.original.line} has curly quotes; use straight ones, or none")
         if line.key and line.value:
             variables[line.key] = line.value
     return variables

@@ -11,8 +11,6 @@ from regreen_config.flows.rules_fields import NEW_CODE, Fact, On, facts_of
 
 MOST_RULES = 50
 MOST_STEPS = 20
-MOST_VALUES = 20_000
-_DEEPEST = 40
 
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), BeforeValidator(as_text)]
 _Input = Annotated[
@@ -96,23 +94,10 @@ class EventRule(Keyworded):
         return {fact for condition in conditions for fact in condition.facts()}
 
 
-def _bounded(given: object) -> object:
-    """YAML's aliases can make a short file vast, or endless."""
-    waiting, seen = [(given, 0)], 0
-    while waiting:
-        value, depth = waiting.pop()
-        parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-        seen += len(parts)
-        if seen > MOST_VALUES or depth > _DEEPEST:
-            raise ValueError(f"the rules nest too deeply, or hold more than {MOST_VALUES:,} values")
-        waiting += ((part, depth + 1) for part in parts)
-    return given or ()
-
-
 def _few(given: object) -> object:
     if isinstance(given, list) and len(given) > MOST_RULES:
         raise ValueError(f"there may be {MOST_RULES} rules at most")
-    return _bounded(given)
+    return given or ()
 
 
 EventRules = Annotated[tuple[EventRule, ...], BeforeValidator(_few)]
