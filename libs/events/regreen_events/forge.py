@@ -79,7 +79,8 @@ class PullRequest(Value):
 
     def redacted(self, redact: Callable[[str], str]) -> Self:
         words = {"title": redact(self.title), "description": redact(self.description)[:MAX_DESCRIPTION]}
-        return self.model_copy(update=words)
+        names = {"branch": redact(self.branch), "base": redact(self.base), "labels": tuple(map(redact, self.labels))}
+        return self.model_copy(update=words | names)
 
 
 class RunRef(Value):

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -12,11 +13,16 @@ from filelock import FileLock
 
 from regreen_repo.git import GitError, access_to, git
 from regreen_repo.remote import Remote
+from regreen_repo.sizes import excess_of
 from regreen_repo.trees import TreeFiles
 
 
 class MissingCommit(LookupError):
     pass
+
+
+class TooLarge(MissingCommit):
+    """It is as little use as one that is missing."""
 
 
 class PushRefused(RuntimeError):
@@ -61,8 +67,14 @@ class Mirror:
     def require(self, *commits: str | None, ref: str | None = None) -> None:
         """Fetch the commits that are not here yet. `ref` is where to look for one that is on no branch."""
         wanted = [commit for commit in commits if commit]
-        if all(map(self.has, wanted)):
-            return
+        if not all(map(self.has, wanted)):
+            self._bring(wanted, ref)
+        # A checkout on this machine has shown that it fits, and may lack the files of old commits.
+        for commit in () if self._remote.git_folder else wanted:
+            if excess := excess_of(self.objects, self.tree(commit)):
+                raise TooLarge(f"commit {commit[:12]} is too large for Regreen: it has {excess}")
+
+    def _bring(self, wanted: list[str], ref: str | None) -> None:
         with self._turns:
             if not all(map(self.has, wanted)):
                 self._fetch("--prune", "+refs/heads/*:refs/heads/*")
@@ -164,6 +176,13 @@ class Mirror:
 
     def diff(self, old: str, new: str, paths: Iterable[str] = ()) -> bytes:
         return self.git("diff-tree", "--patch", "--binary", "--no-renames", old, new, "--", *paths)
+
+    def start_of_diff(self, old: str, new: str, limit: int) -> str:
+        """Whole lines, to be read. A binary file is only named, since no secret in it would be recognised."""
+        with tempfile.NamedTemporaryFile(dir=self.path) as whole:
+            options = ("--patch", "--no-renames", f"--output={whole.name}")
+            self.git("-c", "core.bigFileThreshold=64m", "diff-tree", *options, old, new)
+            return whole.read(limit).rpartition(b"\n")[0].decode(errors="replace")
 
 
 def _described(commit: pygit2.Commit) -> Commit:

@@ -85,12 +85,12 @@ class Gathering:
         since = self.mirror.fork_point(head, since) if since and self.mirror.has(since) else None
         if since is None or since == head:
             return None
-        diff = self.mirror.diff(since, head)[:MAX_DIFF_BYTES].rpartition(b"\n")[0].decode(errors="replace")
+        diff = self.mirror.start_of_diff(since, head, MAX_DIFF_BYTES)
         messages = (self.store.redact(commit.message) for commit in self.mirror.history(head, since, limit=20))
         return Change(
             since=since,
             subjects=tuple(message.partition("\n")[0][:200] for message in messages),
-            paths=tuple(self.mirror.changed_paths(since, head)[:200]),
+            paths=tuple(map(self.store.redact, self.mirror.changed_paths(since, head)[:200])),
             diff=self.store.put_blob(self.store.redact(diff).encode()),
         )
 

@@ -17,6 +17,7 @@ from regreen_store.store import Store
 from regreen_store.transaction import Queued, outgoing
 
 NOT_ALLOWED = "the repository is not on the allow-list"
+SECRET_BRANCH = "the branch's name seems to hold a secret, so it is not kept; rename the branch"
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class Intake:
             return Receipt(HTTPStatus.BAD_REQUEST, self.store.redact(str(error)))
         if notice.repo and not self.settings.allows(notice.repo.key):
             notice = incoming.Unused(NOT_ALLOWED, notice.repo)
+        if isinstance(notice, incoming.Pushed) and self.store.redact(notice.branch) != notice.branch:
+            notice = incoming.Unused(SECRET_BRANCH, notice.repo)
         flows_on = notice.repo is not None and bool(self.settings.policy_for(notice.repo.key).flows)
         if isinstance(notice, incoming.Touched) and not flows_on:
             notice = incoming.Unused(NO_FLOW, notice.repo)

@@ -8,7 +8,7 @@ from regreen_checks.images import Images
 from regreen_collector.enrolment import enrolled_at
 from regreen_collector.gathering import Gathering
 from regreen_collector.greens import Greens
-from regreen_collector.intake import NOT_ALLOWED
+from regreen_collector.intake import NOT_ALLOWED, SECRET_BRANCH
 from regreen_collector.kinds import kind_of
 from regreen_config.documents import InvalidSettings
 from regreen_config.flows import Flow
@@ -18,6 +18,7 @@ from regreen_events.failures import Failure
 from regreen_events.flows.rules import RunSeen
 from regreen_events.forge import UPDATE_BOTS, Job, PullState, Repo, Run, RunRef, Status
 from regreen_events.later import Later
+from regreen_logs.redaction import REDACTED
 from regreen_providers.errors import NotFound
 from regreen_providers.forges import Forges
 from regreen_repo.mirror import MissingCommit
@@ -183,6 +184,9 @@ class RunCollector:
     def _admit(self, run: Run, however_old: bool = False) -> None:
         if not self.forges.settings.allows(run.repo.key):
             raise _Skipped(NOT_ALLOWED)
+        # Git allows no bracket in a branch's name, so the mark is ours.
+        if REDACTED in run.branch:
+            raise _Skipped(SECRET_BRANCH)
         with self.store.reading() as session:
             if not (run.repo.is_local or however_old) and run.started_at < enrolled_at(session, run.repo):
                 raise _Skipped("the run is from before the repository was enrolled")
@@ -240,4 +244,4 @@ def _redacted(run: Run, store: Store) -> Run:
 
     pull = run.pull_request and run.pull_request.redacted(store.redact)
     jobs = tuple(map(clean_job, run.jobs))
-    return run.model_copy(update={"pull_request": pull, "jobs": jobs, **clean(run, "workflow")})
+    return run.model_copy(update={"pull_request": pull, "jobs": jobs, **clean(run, "workflow", "branch")})

@@ -17,6 +17,7 @@ from regreen_events.later import Later
 from regreen_events.threads import Command, Happening, Issue, News, Remark, RemarkKind, Thread, ThreadKind
 from regreen_providers.errors import NotFound, Refused
 from regreen_providers.forges import Forges
+from regreen_repo.mirror import TooLarge
 from regreen_store.accounts import is_our_account, is_our_deed
 from regreen_store.dispatch import Turn
 from regreen_store.tables import now
@@ -51,7 +52,7 @@ class ThreadCollector:
                 self._labelled(event, subject, turn)
             else:
                 self._changed(event, subject, turn)
-        except (NoNews, NotFound, InvalidSettings) as reason:
+        except (NoNews, NotFound, InvalidSettings, TooLarge) as reason:
             turn.skip(name, str(reason))
 
     def asked(self, event: IssueAsked, turn: Turn) -> None:
@@ -64,7 +65,7 @@ class ThreadCollector:
             news = self._news(event.repo, thread, issue, turn, **facts)
             if Flow.ISSUES not in news.policy.flows:
                 raise NoNews("the issues flow is not on for the repository")
-        except (NoNews, NotFound, InvalidSettings) as reason:
+        except (NoNews, NotFound, InvalidSettings, TooLarge) as reason:
             turn.skip(f"issue {event.number}: asked for by {event.by}", str(reason))
             return
         with turn.finish() as transaction:

@@ -54,7 +54,7 @@ class Assessor:
         self._text: Text = text_of(self.issue, self._store.redact)
 
     def assessment(self, ask_model: bool) -> Assessment:
-        labels = tuple(self._talk.labels(self._repo.path))
+        labels = tuple(name for name in self._talk.labels(self._repo.path) if self._store.redact(name) == name)
         if concern := concern_of(self._text, self.issue.labels):
             return Assessment(concern=concern, labels=labels)
         self._read()

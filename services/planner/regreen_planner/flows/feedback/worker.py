@@ -176,7 +176,7 @@ class FeedbackWorker(Worker):
         target = self.head_of(self.errand.target).commit
         desk.mirror.require(target)
         since = desk.mirror.fork_point(desk.commit, target) or desk.commit
-        diff = desk.mirror.diff(since, desk.commit)[:MAX_DIFF].rpartition(b"\n")[0].decode(errors="replace")
+        diff = desk.mirror.start_of_diff(since, desk.commit, MAX_DIFF)
         return diff, desk.mirror.changed_paths(since, desk.commit)
 
     def _judge_rework(self, rework: Rework, result: Result) -> None:
