@@ -69,6 +69,20 @@ def test_it_verifies_here_and_with_the_public_key_anywhere(healed, tmp_path):
         assert (done.returncode, "Traceback" in done.stderr) == (code, False), arguments
 
 
+def test_a_bundle_from_before_checks_had_an_optional_field_is_still_proven(healed):
+    payload = copy.deepcopy(healed.payload)
+    own = payload["chains"][payload["incident"]]
+    for place, link in enumerate(own):
+        entry = json.loads(link[0].replace('"image":null,', "")) | {"previous": own[place - 1][1] if place else None}
+        link[0] = rfc8785.dumps(entry).decode()
+        link[1] = payload["head"] = hash_of(link[0])
+    assert payload["head"] != healed.payload["head"]
+
+    bundle, _ = verify(signed_again(healed, payload), [healed.key.public_key()])
+
+    assert bundle.summary.proven
+
+
 def test_a_report_has_a_bundle_that_claims_no_fix(healed, tmp_path):
     project = Checkout(tmp_path / "project", {"maths.py": LOGIC_BUG, "test_maths.py": TEST_OF_DOUBLE})
     run_regreen("heal", project.folder, "--run", TEST, "--proof", tmp_path / "proof", environment=healed.environment)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from regreen_events.catalog import Service
 from regreen_events.chains import Entry
+from regreen_events.checks import Check
 from regreen_events.plans import Proof, is_proven
 from regreen_events.value import Value
 
@@ -64,11 +65,13 @@ def summarise(entries: Sequence[Entry]) -> Summary:
     base = pushed[-1].data["base"] if pushed else None
     checked = [one.data for one in of("checked") if one.data["patch"] == patch and base in (None, one.data["base"])]
     proofs = [Proof(before=one["before"], after=one["after"], times=one["times"]) for one in checked]
-    claimed = pushed[-1].data["checks"] if pushed else None
+    # As checks and not as their JSON, in which an earlier release wrote fewer fields.
+    claimed, targets = (
+        [Check.model_validate(one) for one in pushed[-1].data[name]] if pushed else [] for name in ("checks", "targets")
+    )
     last = {proof.after.check.model_dump_json(): proof for proof in proofs}.values()
-    runs = tuple(proof for proof in last if claimed is None or proof.after.check.model_dump(mode="json") in claimed)
-    mended = [proof.after.check.model_dump(mode="json") for proof in runs if proof.holds]
-    targets = pushed[-1].data["targets"] if pushed else []
+    runs = tuple(proof for proof in last if not pushed or proof.after.check in claimed)
+    mended = [proof.after.check for proof in runs if proof.holds]
     expected = [*_ALWAYS, *(_FOR_A_FIX if pushed else ())]
     if of("news"):
         # No CI run is awaited for an issue or a review.
