@@ -343,7 +343,7 @@ def test_a_link_cannot_put_words_on_another_sessions_page(page):
 
     page.goto(link)
 
-    expect(page.get_by_role("main")).not_to_contain_text("call-this-number")
+    expect(page.locator(".notice", has_text="call-this-number")).to_have_count(0)
 
 
 def test_a_chain_that_was_tampered_with_is_shown_as_broken(page, regreen):

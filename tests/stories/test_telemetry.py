@@ -59,6 +59,8 @@ def seen(mesh_settings, tmp_path_factory):
             fixed = Project(regreen)
             fixed.push({"maths.py": UNFORMATTED})
             Project(regreen, NO_REVERTS).script(Job("style", "failed", f"using {TOKEN}\nthe wicket is shut\n", "./odd"))
+            for method in ("GET", "POST"):
+                httpx.request(method, f"{regreen.front.url}/webhooks/jenkins?token=in-the-query", trust_env=False)
             scrapes = [httpx.get(f"{one.url}/metrics", trust_env=False).text for one in regreen.processes]
             [fix] = fixed.fixes
         logs = [json.loads(line) for one in regreen.processes for line in one.output().splitlines()]
@@ -90,7 +92,9 @@ def test_each_model_call_is_a_span_under_the_diagnosis_and_holds_no_text(seen):
     calls = [span for span in spans if span.attributes.get("gen_ai.operation.name") == "chat"]
     assert {(call.name, call.parent) for call in calls} == {("chat a", diagnosed.id), ("chat b", diagnosed.id)}
     assert {call.attributes["gen_ai.usage.input_tokens"] for call in calls} == {100}
-    assert not [words for words in (TOKEN, "wicket") if any(words.encode() in body for body in seen.raw)]
+    assert not [
+        words for words in (TOKEN, "wicket", "in-the-query") if any(words.encode() in body for body in seen.raw)
+    ]
 
 
 def test_a_log_line_names_the_trace_that_it_belongs_to(seen):

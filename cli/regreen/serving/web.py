@@ -12,6 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from regreen.serving.gauges import Gauges
 from regreen.serving.node import Node
 from regreen.serving.telemetry import Observed
+from regreen_events import tracing
 from regreen_events.metrics import REGISTRY
 from regreen_store.store import Store
 
@@ -32,7 +33,7 @@ def build_app(node: Node, is_working: Callable[[], bool]) -> FastAPI:
                 await held.enter_async_context(begin())
             yield
 
-    app = FastAPI(openapi_url=None, lifespan=lifespan)
+    app = FastAPI(openapi_url=None, telemetry=tracing.OFF, lifespan=lifespan)
     app.add_middleware(Observed)
     registry = CollectorRegistry()
     registry.register(REGISTRY)

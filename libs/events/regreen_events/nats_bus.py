@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 STREAM = "REGREEN"
 ID_HEADER = "Regreen-Event-Id"
 BATCH = 100
+REST_FOR_A_LOOK = 4
 HEADER_BYTES = 256
 ACK_WAIT_SECONDS = 30.0
 FETCH_SECONDS = 1.0
@@ -125,12 +126,16 @@ class _Relay:
         while True:
             jetstream = await self._link.jetstream()
             self.news.clear()
+            began = time.monotonic()
             taken = await asyncio.to_thread(self._outbox.take_unsent, BATCH)
+            looking = time.monotonic() - began
             self._unpublished |= {event.id: event for event in taken}
             await asyncio.gather(*[self._publish(jetstream, event) for event in self._unpublished.values()])
             if self._unpublished:
                 await self._link.with_stream()
             if len(taken) < BATCH:
+                # Looking takes longer as the backlog grows, and every event would have every relay look.
+                await asyncio.sleep(min(REST_FOR_A_LOOK * looking, TIMER_SECONDS))
                 with suppress(TimeoutError):
                     async with asyncio.timeout(TIMER_SECONDS):
                         await self.news.wait()

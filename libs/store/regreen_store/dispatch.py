@@ -117,7 +117,7 @@ class Dispatcher:
     def deliver(self, event_id: str) -> None:
         claim = _Claim(event_id, uuid.uuid4().hex)
         values = {"event": event_id, "claim": claim.token, **at_present(self._store), **self._lease()}
-        for taken in self._store.change(_TAKING, values):
+        for taken in self._store.run(_TAKING, values):
             with metrics.HANDLER_SECONDS.labels(taken.service, taken.type).time():
                 outcome = self._try(taken, claim)
             metrics.EVENTS.labels(taken.service, taken.type, outcome).inc()

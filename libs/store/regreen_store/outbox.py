@@ -32,14 +32,17 @@ def _next_in_line(under_way: ColumnElement[bool]) -> Select[int]:
 _OLDEST = _next_in_line(_IS_LEASED).where(
     OutboxRow.service == bindparam("of_service"), OutboxRow.repo.not_in(bindparam("busy", expanding=True))
 )
-_DUE = select(OutboxRow.id, OutboxRow.repo).where(OutboxRow.position.in_(_OLDEST))
+_ONCE = _OLDEST.cte().prefix_with("MATERIALIZED")
+_DUE = select(OutboxRow.id, OutboxRow.repo).where(OutboxRow.position.in_(select(_ONCE)))
 _DUE = _DUE.order_by(OutboxRow.position).limit(bindparam("limit"))
 # A flood waits here and not in the broker, where it would stand in front of other repositories' events.
+_NEXT_TO_SEND = (
+    _next_in_line(or_(_IS_LEASED, _IS_SENT)).order_by(func.min(OutboxRow.position)).limit(bindparam("limit"))
+)
+# As a subquery of this one, PostgreSQL would work that out again for every row that waits.
 _UNSENT = (
     select(OutboxRow.position)
-    .where(OutboxRow.position.in_(_next_in_line(or_(_IS_LEASED, _IS_SENT))), IS_DUE, OutboxRow.sent_at.is_(None))
-    .order_by(OutboxRow.position)
-    .limit(bindparam("limit"))
+    .where(OutboxRow.position.in_(bindparam("positions", expanding=True)), IS_DUE, OutboxRow.sent_at.is_(None))
     .with_for_update(skip_locked=True)
 )
 _TAKE_UNSENT = update(OutboxRow).where(OutboxRow.position.in_(_UNSENT)).values(sent_at=_NOW)
@@ -64,13 +67,15 @@ class SqlOutbox:
             return [Due(row.id, service, row.repo) for row in session.connection().execute(_DUE, values)]
 
     def take_unsent(self, limit: int) -> list[Outgoing]:
-        rows = self._store.change(_TAKING, at_present(self._store) | {"limit": limit})
+        present = at_present(self._store)
+        positions = [row[0] for row in self._store.run(_NEXT_TO_SEND, present | {"limit": limit})]
+        rows = self._store.run(_TAKING, present | {"positions": positions}) if positions else []
         return [Outgoing(row.id, Service(row.service), row.body) for row in sorted(rows)]
 
     def forget_sent(self, service: Service, older_than_seconds: float) -> None:
         lost = and_(OutboxRow.service == service, OutboxRow.sent_at < now() - timedelta(seconds=older_than_seconds))
         forgetting = update(OutboxRow).where(IS_DUE, lost).values(sent_at=None).returning(OutboxRow.id)
-        self._store.change(forgetting, at_present(self._store))
+        self._store.run(forgetting, at_present(self._store))
 
     def dead_letters(self) -> list[OutboxRow]:
         query = select(OutboxRow).filter_by(state="dead", lane=self._store.lane).order_by(OutboxRow.position)

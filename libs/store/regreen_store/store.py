@@ -29,7 +29,7 @@ class Store:
         self._at_once = statement_by_statement(self.engine)
         self._reader = self.engine.execution_options(**{READ_ONLY: True})
         # SQLite makes a second writer sleep and try again, for up to 100 ms at a time. A lock wakes it at once.
-        self._turn = RLock() if self.engine.dialect.name == "sqlite" else nullcontext()
+        self._line, self._turn = (RLock() if self.engine.dialect.name == "sqlite" else nullcontext() for _ in range(2))
         self._listeners: list[Callable[[], None]] = []
         migrate(self.engine)
 
@@ -40,18 +40,22 @@ class Store:
         self._listeners.append(wake)
 
     @contextmanager
-    def transaction(self, actor: str = "store") -> Iterator[Transaction]:
-        """Commits unless the block raises. Never hold one across a subprocess or a request."""
-        with self._turn, Session(self.engine, expire_on_commit=False) as session, session.begin():
+    def transaction(self, actor: str = "store", urgent: bool = False) -> Iterator[Transaction]:
+        """Commits unless the block raises. Never hold one across a subprocess or a request.
+
+        An `urgent` one, for which a forge is waiting, does not stand in line behind the handlers'.
+        """
+        line = nullcontext() if urgent else self._line
+        with line, self._turn, Session(self.engine, expire_on_commit=False) as session, session.begin():
             transaction = Transaction(session, actor, self.lane, self.redact)
             yield transaction
         if transaction.emitted:
             for wake in self._listeners:
                 wake()
 
-    def change(self, statement: Executable, values: Mapping[str, object]) -> Sequence[Row[*tuple[Any, ...]]]:
+    def run(self, statement: Executable, values: Mapping[str, object]) -> Sequence[Row[*tuple[Any, ...]]]:
         """One statement that returns rows, as a transaction of its own."""
-        with self._turn, self._at_once.begin() as connection:
+        with self._line, self._turn, self._at_once.begin() as connection:
             return connection.execute(statement, values).all()
 
     def reading(self) -> Session:

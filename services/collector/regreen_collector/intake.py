@@ -70,7 +70,7 @@ class Intake:
     def keep(self, slips: Sequence[Slip]) -> list[Receipt]:
         """In one transaction, since waiting for the disk takes as long for a hundred as for one."""
         events = [event for slip in slips for event in slip.events]
-        with self.store.transaction(Service.COLLECTOR) as transaction:
+        with self.store.transaction(Service.COLLECTOR, urgent=True) as transaction:
             new = transaction.queue(events) if events else set()
             for slip in slips:
                 if slip.reason:

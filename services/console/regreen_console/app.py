@@ -13,11 +13,12 @@ from regreen_console.errors import Errors
 from regreen_console.pages.errors import error_page
 from regreen_console.pages.routes import add_pages
 from regreen_console.rest.routes import rest_routes
+from regreen_events import tracing
 
 
 def console_app(means: Means, access: Console) -> FastAPI:
     sessions, errors = Sessions(access, means.store), Errors(error_page, means.store.redact)
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app = FastAPI(openapi_url=None, telemetry=tracing.OFF, redirect_slashes=False)
     errors.install(app)
     app.add_middleware(Gate, sessions=sessions, explain=errors.explain)
     app.include_router(sign_in_routes(sessions, means.settings.network))
