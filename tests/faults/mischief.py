@@ -39,7 +39,7 @@ class Mischief:
     def kill_after_a_write(self):
         """The write has taken effect, and its answer has not been sent."""
         what = self.random.choice(list(WRITES))
-        self._ambushes.append(("POST", WRITES[what], signal.SIGKILL, f"kill -9 after a {what}"))
+        self._ambushes.append(("POST", WRITES[what], signal.SIGKILL, f"kill -9 after the {what}"))
 
     def freeze(self):
         """One operator, which may be the one that has just looked for its earlier write and found none."""

@@ -57,6 +57,8 @@ def access_to(remote: Remote) -> dict[str, str]:
         return {"GIT_CONFIG_GLOBAL": str(Path(__file__).with_name("local.gitconfig"))}
     # Git would send the header on to wherever a redirect points.
     values = {"http.followRedirects": "false", "http.lowSpeedLimit": "1", "http.lowSpeedTime": "120"}
+    # A pack is there whole or not at all. Unpacked, a fetch that is cut short leaves commits without their files.
+    values |= {"fetch.unpackLimit": "1", "gc.autoPackLimit": "200"}
     if remote.password:
         login = base64.b64encode(f"{remote.username}:{remote.password}".encode()).decode()
         values["http.extraHeader"] = f"Authorization: Basic {login}"
