@@ -103,7 +103,9 @@ class Work:
         return self.turn.store.redact(text)
 
     def record(self, kind: str, **data: object) -> None:
+        """Not once another operator has taken over, which may have finished and sealed the chain."""
         with self.turn.transaction() as transaction:
+            self.fence.check(transaction)
             transaction.record(self.plan.incident, kind, plan=self.plan.id, **data)
 
     @contextmanager
