@@ -49,9 +49,9 @@ def images():
         PYTHON: _on_debian(programs, paths=ours),
         ONLY_A_SHELL: Image(("/bin/sh", *shell_needs), {"PATH": "/bin"}),
         NO_SHELL: Image(),
-        "docker.io/library/nats:2.11.9-alpine": _on_debian(nats, paths=(nats,)),
-        "docker.io/library/redis:8.2.2-alpine": _on_debian(redis, paths=(redis.parent,)),
-        "docker.io/pgvector/pgvector:0.8.1-pg18": _on_debian(
+        "nats:2.11.9-alpine": _on_debian(nats, paths=(nats,)),
+        "redis:8.2.2-alpine": _on_debian(redis, paths=(redis.parent,)),
+        "pgvector/pgvector:0.8.1-pg18": _on_debian(
             TOOLS / "postgresql/bin", paths=(TOOLS,), entrypoint=("bash", "-ec", _POSTGRES, "entrypoint")
         ),
     }

@@ -12,7 +12,7 @@ from regreen_config.sandbox import SandboxSettings
 from tests.checks.trees import Tree
 
 WORKFLOW = ".github/workflows/ci.yml"
-KUBERNETES = SandboxSettings(kind="kubernetes", kubernetes={"images": "docker.io/library/*, images.example/acme/*"})
+KUBERNETES = SandboxSettings(kind="kubernetes", kubernetes={"images": "library/*, images.example/acme/*"})
 
 
 def check_of(container, sandbox=KUBERNETES, first="", **policy):
@@ -67,12 +67,11 @@ def test_a_stated_check_runs_in_the_policys_image(setup):
 @pytest.mark.parametrize(
     ("image", "glob", "allowed"),
     [
-        ("node:22", "docker.io/library/*", True),
-        ("docker.io/node", "docker.io/library/*", True),
-        ("docker.io/library/node:22", "node:*", True),
-        ("stranger/node:22", "docker.io/library/*", False),
-        ("images.example/library/node", "docker.io/library/*", False),
-        ("images.example:5000/node", "docker.io/library/*", False),
+        ("node:22", "library/*", True),
+        ("library/node:22", "node:*", True),
+        ("stranger/node:22", "library/*", False),
+        ("images.example/library/node", "library/*", False),
+        ("images.example:5000/node", "library/*", False),
         ("images.example/acme/../other/ci", "images.example/acme/*", False),
         ("images.example/other/ci", "*", True),
         ("", "*", False),

@@ -23,11 +23,8 @@ def matches_image(name: str, globs: Iterable[str]) -> bool:
 
 
 def _in_full(name: str) -> str:
-    """`node:22` is `docker.io/library/node:22`."""
-    host, _, path = name.partition("/")
-    if not (path and re.search(r"[.:]|^localhost$", host)):
-        host, path = "docker.io", name
-    return f"{host}/library/{path}" if host == "docker.io" and "/" not in path else f"{host}/{path}"
+    """`node:22` is `library/node:22`."""
+    return name if "/" in name else f"library/{name}"
 
 
 def _image_or_none(name: str) -> str:

@@ -24,7 +24,7 @@ class Kubernetes(Section):
     """Regreen's own image, which carries files to and from a Job."""
     default_image: Image = ""
     """Where a check runs whose job and policy name no image. Without this, `agent_image`."""
-    images: Annotated[Names, NoDecode] = ("docker.io/library/*",)
+    images: Annotated[Names, NoDecode] = ("library/*",)
     """Globs of the other images that a job or policy may name. A repository's code can read all of such an image."""
     address: Annotated[str, AfterValidator(_own_address)] = ""
     """The IP address of this operator's own pod, which its Jobs connect to."""

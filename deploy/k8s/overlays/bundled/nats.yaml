@@ -20,7 +20,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: nats
-          image: docker.io/library/nats:2.11.9-alpine
+          image: nats:2.11.9-alpine
           command: [nats-server, --config, /etc/nats/nats.conf]
           env:
             - name: NATS_PASSWORD

@@ -20,7 +20,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: postgres
-          image: docker.io/pgvector/pgvector:0.8.1-pg18
+          image: pgvector/pgvector:0.8.1-pg18
           args: [postgres, -c, max_connections=300]
           env:
             - {name: PGDATA, value: /var/lib/postgresql/pgdata}

@@ -20,7 +20,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: redis
-          image: docker.io/library/redis:8.2.2-alpine
+          image: redis:8.2.2-alpine
           # It holds only locks, so it saves nothing.
           command: [redis-server, --save, "", --requirepass, $(REDIS_PASSWORD)]
           env:
