@@ -40,6 +40,7 @@ faults: .venv/dev.done
 bench: .venv/dev.done
 	$(COMPILE)
 	$(BIN)/python -m bench.commands
+	$(BIN)/python -m bench.idle
 	$(BIN)/python -m bench.mesh
 	$(BIN)/python -m bench.intake
 	$(BIN)/python -m bench.burst

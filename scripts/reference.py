@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from regreen.main import app
 from regreen_config.names import ANY_ITEM, fields_of, sections_in
 from regreen_config.policy import Policy
-from regreen_config.schema import FILES, schema_text
+from regreen_config.schema import FILES, meanings, schema_text
 from regreen_config.settings import Settings
 from regreen_events.catalog import TIMERS, Service
 from regreen_events.envelope import EVENTS, TYPE_PREFIX
@@ -85,8 +85,9 @@ def _default(name: str, field: FieldInfo) -> str:
 
 def _setting_rows(model: type[BaseModel], prefix: str, seen: dict[type, str]) -> Iterator[tuple[str, str, str]]:
     """A section is spelt out where it first shows, which also ends one that holds itself."""
+    described = meanings(model)
     for (name, annotation), field in zip(fields_of(model).items(), model.model_fields.values(), strict=True):
-        path, meaning = prefix + name, field.description or ""
+        path, meaning = prefix + name, described.get(name, "")
         if (section := next(sections_in(annotation), None)) is None:
             yield f"`{path}`", _default(path, field), meaning
             continue

@@ -55,6 +55,7 @@ def serve_services(names: list[str], host: str, port: int) -> None:
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     # What start-up has made lives for good, and the collector would walk it again and again.
     gc.freeze()
+    gc.enable()
     # By default a busy handler keeps the interpreter for 5 ms each time that a webhook needs it.
     sys.setswitchinterval(0.0005)
     worker.start()

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from regreen.reading import connect_forges
+from regreen.serving.lean import without
 from regreen.serving.node import Node
 from regreen.wiring import Installation
 from regreen_config.documents import InvalidSettings
@@ -37,15 +38,18 @@ def _bus(node: Node) -> Bus:
     settings, outbox = node.installation.settings, SqlOutbox(node.store)
     if settings.nats_url is None:
         return ProcessBus(outbox, settings.workers)
-    from regreen_events.nats_bus import NatsBus
+    url = settings.nats_url.get_secret_value()
+    with without(*([] if url.startswith("ws") else ["aiohttp"])):
+        from regreen_events.nats_bus import NatsBus
 
-    return NatsBus(settings.nats_url.get_secret_value(), outbox, settings.workers)
+    return NatsBus(url, outbox, settings.workers)
 
 
 def _locks(node: Node) -> Locks:
     if (url := node.installation.settings.redis_url) is None:
         return LocalLocks(node.store, node.installation.folder("locks"))
-    from regreen_store.redis_locks import RedisLocks
+    with without("opentelemetry.sdk"):
+        from regreen_store.redis_locks import RedisLocks
 
     try:
         locks = RedisLocks(node.store, url.get_secret_value(), node.installation.settings.lease_seconds)

@@ -43,6 +43,8 @@ def _private_line(url: str) -> str:
 
 
 Token = Annotated[SecretStr, AfterValidator(_hard_to_guess)]
+# With the length inside the pattern, as in `\w{1,64}`, compiling it takes 9 MB.
+TokenName = Annotated[str, Field(pattern=r"^[\w.-]+$", max_length=64)]
 
 
 class NamedToken(Section):
@@ -90,7 +92,7 @@ class Console(Section):
     """An operator's token. Without it or OIDC, one is made in the state folder, and `regreen token` shows it."""
     viewer_token: Token | None = None
     """A token that can only read."""
-    tokens: dict[Annotated[str, Field(pattern=r"^[\w.-]{1,64}$")], NamedToken] = Field(default_factory=dict)
+    tokens: dict[TokenName, NamedToken] = Field(default_factory=dict)
     """More tokens, each under the name that the ledger gives for what is done with it."""
     session_hours: float = Field(default=12, gt=0, le=24 * 30)
     """How long a sign-in lasts."""

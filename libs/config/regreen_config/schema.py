@@ -1,6 +1,9 @@
 """JSON Schemas of the two files, for editors. They accept what people may write, not only what it is read into."""
 
+import ast
+import inspect
 import json
+from itertools import pairwise
 from typing import Any
 
 from pydantic import BaseModel
@@ -21,6 +24,18 @@ FILES: dict[str, tuple[str, type[BaseModel]]] = {
 _ALSO: dict[object, str] = {split_commas: "string", as_text: "integer"}
 
 
+def meanings(section: type[BaseModel]) -> dict[str, str]:
+    """Each field's docstring. Pydantic would read them whenever the class is imported, at 60 ms a process."""
+    found = {}
+    for one in reversed([base for base in section.__mro__ if base.__module__.startswith(f"{__package__}.")]):
+        definition = ast.parse(inspect.getsource(one)).body[0]
+        for pair in pairwise(ast.iter_child_nodes(definition)):
+            match pair:
+                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                    found[name] = inspect.cleandoc(text)
+    return {field.alias or name: found[name] for name, field in section.model_fields.items() if name in found}
+
+
 class _AsWritten(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -34,6 +49,8 @@ class _AsWritten(GenerateJsonSchema):
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         read = super().model_schema(schema)
+        for name, meaning in meanings(schema["cls"]).items():
+            read["properties"][name]["description"] = meaning
         if schema["cls"] is Condition:
             # A list stands for `and`, and a flag equals true or false.
             read["properties"]["equals"]["anyOf"].append({"type": "boolean"})

@@ -90,7 +90,6 @@ class Settings(BaseSettings):
         env_nested_delimiter="__",
         env_ignore_empty=True,
         frozen=True,
-        use_attribute_docstrings=True,
     )
 
     home: Path = Field(default_factory=_default_home)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-import jwt
 from pydantic import AwareDatetime, SecretStr
 
 from regreen_config.connections import GitHub, Network
@@ -139,6 +138,8 @@ class AppSession(GitHubSession):
         return _mint(app, installation, {"repositories": [name], "permissions": {"metadata": "read", **permissions}})
 
     def as_app(self) -> Api:
+        import jwt  # With its cryptography it takes 8 MB, and only an App needs it.
+
         if self._key is None and self._key_file is None:
             raise Refused("A GitHub app_id needs a private_key_file or a private_key")
         now = datetime.now(UTC)
