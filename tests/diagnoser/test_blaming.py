@@ -241,6 +241,15 @@ def test_a_flaky_test_that_fails_in_a_new_way_is_not_excused(shop, run):
     assert not shop.fails(**run).cause.transient
 
 
+def test_a_test_that_once_passed_on_this_commit_is_not_flaky_if_every_rerun_fails(shop):
+    shop.passes()
+    faults = [shop.fails(pytest_log()) for _ in range(3)]
+    assert [fault.blame.culprit for fault in faults] == [Culprit.FLAKY, Culprit.FLAKY, Culprit.SURROUNDINGS]
+    assert not faults[-1].cause.transient
+    shop.passes()
+    assert shop.fails(pytest_log()).blame.culprit is Culprit.FLAKY
+
+
 def test_a_fork_cannot_make_a_test_flaky(shop):
     shop.flakes(fork=True)
     shop.commit({"deep.py": "FACTOR = 2\n"})

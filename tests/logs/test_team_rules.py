@@ -13,11 +13,23 @@ SEATS = TeamRule(r"^[éè]tat: no seats in pool \w+$", "resources", transient=Tr
 
 def test_a_rule_goes_before_all_that_is_built_in_however_quiet_and_far_its_line():
     padding = "working\n" * 500
-    log = github("pytest", f"{padding}\x1b[33métat: no seats in pool eu\x1b[0m\n{padding}{FAILED_TEST}")
+    crashed = FAILED_TEST.replace("assert 100 == 90", "OSError: the simulator did not start")
+    log = github("pytest", f"{padding}\x1b[33métat: no seats in pool eu\x1b[0m\n{padding}{crashed}")
     [cause] = diagnosis_of(log, rules=[SEATS]).causes
     assert (cause.category, cause.transient, cause.summary) == ("resources", True, "No licence was free")
     assert "no seats" in cause.evidence[0].text
     assert cause_of(log).category == "test"
+
+
+@pytest.mark.parametrize(("later", "category"), [(FAILED_TEST, "test"), ("Would reformat: cart.py", "format")])
+def test_a_transient_rule_does_not_hide_a_later_failure_that_no_rerun_mends(later, category):
+    causes = diagnosis_of(github("./check", f"état: no seats in pool eu\n{later}"), rules=[SEATS]).causes
+    assert [(cause.category, cause.transient) for cause in causes] == [(category, False), ("resources", True)]
+
+
+def test_a_transient_rule_excuses_the_assertion_whose_report_holds_its_line():
+    log = github("pytest", FAILED_TEST.replace("== 90\n\n", "== 90\nétat: no seats in pool eu\n\n"))
+    assert [cause.transient for cause in diagnosis_of(log, rules=[SEATS]).causes] == [True]
 
 
 def test_a_rule_does_not_apply_to_a_step_that_passed():

@@ -58,13 +58,13 @@ class KnowledgeBase:
     def find(self, repo: Repo, cause: Cause, *, is_open: bool) -> Found:
         """The past cases of this cause or of one much like it. `is_open` says that the rules did not settle it."""
         settings = self._settings
-        summary = self._clean(cause.summary)
-        evidence = self._clean("\n".join(evidence.text for evidence in cause.evidence))
         with self._store.reading() as session:
             scope = shelves.seen_by(session, repo.key, settings.share)
+            if not scope.entries:
+                return Found()
             same = weighed(session, search.by_fingerprint(session, scope, cause.fingerprint), settings.half_life_days)
-        if not scope.entries:
-            return Found()
+        summary = self._clean(cause.summary)
+        evidence = self._clean("\n".join(evidence.text for evidence in cause.evidence))
         if is_open and not cause.findings:
             same = [case for case in same if _bears_out(evidence, case)]
         is_settled = not is_open or any(case.match and case.match.merges >= case.match.refusals for case in same)

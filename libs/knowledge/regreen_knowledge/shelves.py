@@ -44,7 +44,7 @@ def seen_by(session: Session, repo: str, rules: Sequence[Sharing]) -> Scope:
     globs = [glob for rule in rules if matches_repository(repo, rule.shown_to) for glob in rule.cases_of]
     if globs:
         return _scope(session, shelf_name(repo), tuple(globs))
-    own = session.execute(_OWN, {"repo": shelf_name(repo)}).first()
+    own = session.connection().execute(_OWN, {"repo": shelf_name(repo)}).first()
     return Scope((own[0],), own[1], int(own[2])) if own else Scope((), 0, 0)
 
 

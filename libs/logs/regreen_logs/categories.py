@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from regreen_logs.diagnosis import Category
+from regreen_logs.diagnosis import Category, Finding
 from regreen_logs.hints import hints_in
 from regreen_logs.lines import Line
 from regreen_logs.outline import Outcome
@@ -99,7 +99,11 @@ def _has_failed_assertions(source: Lead, reason: Line) -> bool:
     if source.rule.category is not Category.TEST:
         return False
     others = list(source.survey.findings[source.rule])[1:]
-    return any(_EXPECTATION.search(each.message) and each.message not in reason.body for each in others)
+    return any(is_assertion(each) and each.message not in reason.body for each in others)
+
+
+def is_assertion(finding: Finding) -> bool:
+    return bool(_EXPECTATION.search(finding.message))
 
 
 def _by_findings(source: Lead, reading: Reading) -> Category | None:

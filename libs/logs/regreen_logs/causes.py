@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from regreen_logs.categories import judge
+from regreen_logs.categories import is_assertion, judge
 from regreen_logs.diagnosis import Category, Cause, Diagnosis, Finding, UnreadableLog
 from regreen_logs.evidence import MOST_LINES, as_evidence, telling_lines
-from regreen_logs.findings import Findings, located, merged
-from regreen_logs.fingerprint import fingerprint, gist
+from regreen_logs.findings import Findings, located, merged, read_findings
+from regreen_logs.fingerprint import fingerprint, gist, test_identity
 from regreen_logs.lines import WIDEST
+from regreen_logs.passages import passage
 from regreen_logs.ranking import CHECKS, TELLING, Lead, leads, suspects
 from regreen_logs.reader import Reading, text_blocks
 from regreen_logs.redaction import redact
@@ -50,9 +51,14 @@ def _also_in(passing: Iterable[bytes], surveys: Iterable[Survey]) -> set[str]:
 
 def _separate(ranked: Sequence[Lead]) -> list[list[Lead]]:
     """Each tool whose check found faults of its own is a cause. Any other clue joins the nearest of those."""
-    if not ranked or ranked[0].rule.sign.role is Role.DECREE:
-        return [list(ranked)]
+    if not ranked:
+        return [[]]
     best = ranked[0]
+    if best.rule.sign.role is Role.DECREE:
+        decreed = [lead for lead in ranked if lead.rule.sign.role is Role.DECREE]
+        if best.rule.sign.transient and _fails_anyway(ranked, decreed):
+            return [*_separate([lead for lead in ranked if lead.rule.sign.role is not Role.DECREE]), decreed]
+        return [list(ranked)]
     heads = [lead for lead in ranked if lead.is_firm and lead.rule.category in CHECKS and lead.score >= TELLING]
     # A build tool's closing word and the findings of the tool that it ran are one cause.
     if all(head.rule.category is not best.rule.category for head in heads) and (
@@ -72,6 +78,23 @@ def _separate(ranked: Sequence[Lead]) -> list[list[Lead]]:
     # Broken behaviour matters more than broken style, which comes in the order of the log.
     starts = {head.rule.kind: head.line.number for head in sorted(heads, key=lambda head: -head.line.number)}
     return [members[kind] for kind in sorted(members, key=lambda kind: starts[kind] if kind[1] in _STYLE else 0)]
+
+
+def _fails_anyway(ranked: Sequence[Lead], decreed: Sequence[Lead]) -> bool:
+    """Whether a later assertion or linter failed, and its own report holds none of the lines that a team excuses."""
+    excused = {lead.line.number for lead in decreed}
+    faults = [lead for lead in ranked if lead.is_firm and lead.score >= TELLING]
+    found = [(lead, each) for lead in faults for each in read_findings(lead.rule.sign, lead.line, lead.lines)]
+    struck = {
+        test_identity(each.test)
+        for lead, each in found
+        if each.test and any(line.number in excused for line in passage(lead))
+    }
+    return any(
+        lead.rule.category in _STYLE or (each.test and is_assertion(each) and test_identity(each.test) not in struck)
+        for lead, each in found
+        if lead.line.number > min(excused)
+    )
 
 
 def _distance(one: Lead, other: Lead) -> tuple[bool, int]:

@@ -25,10 +25,11 @@ class Inquiry:
     def examine(self, fault: Fault) -> Fault:
         fault = self._compared_with_its_past(fault)
         with self.store.reading() as session:
-            passed_here = flakes.passed_on_this_commit(session, self.failure.run, fault)
+            past = flakes.past_of(session, self.failure.run, fault)
+        passed_here = past.passed_here
         if passed_here is None and self.changes and (blame := self.changes.new_unknown_host(fault)):
             return fault.model_copy(update={"blame": blame, "cause": replace(fault.cause, transient=False)})
-        blame = self._infrastructure(fault) or self._flaky(fault, passed_here)
+        blame = self._infrastructure(fault) or self._flaky(fault, past)
         if blame is None and passed_here is not None:
             blame = Blame(culprit=Culprit.SURROUNDINGS, why="the same job passed on this very commit", url=passed_here)
         blame = blame or self._change(fault)
@@ -58,21 +59,21 @@ class Inquiry:
             return Blame(culprit=Culprit.INFRASTRUCTURE, why="a remote service or the runner failed")
         return None
 
-    def _flaky(self, fault: Fault, passed_here: str | None) -> Blame | None:
-        if fault.cause.category is not Category.TEST:
+    def _flaky(self, fault: Fault, past: flakes.Past) -> Blame | None:
+        if fault.cause.category is not Category.TEST or past.failed_since >= STREAK_OF_NO_CHANCE:
             return None
-        if passed_here is not None and not fault.drift:
-            return Blame(culprit=Culprit.FLAKY, why="the same job passed on this very commit", url=passed_here)
-        with self.store.reading() as session:
-            if (earlier := flakes.shown_flaky(session, self.failure.run, fault)) is None:
-                return None
-            streak = flakes.failures_in_a_row(session, self.failure.run, fault)
+        if past.passed_here is not None and not fault.drift:
+            return Blame(culprit=Culprit.FLAKY, why="the same job passed on this very commit", url=past.passed_here)
+        if past.shown_flaky is None:
+            return None
         if names_an_upgrade(fault) or (self.changes and self.changes.touches(fault)):
             return None
         nothing_changed = self.changes is not None and self.changes.is_only_prose and not fault.drift
-        if streak >= STREAK_OF_NO_CHANCE and not nothing_changed:
+        if past.in_a_row >= STREAK_OF_NO_CHANCE and not nothing_changed:
             return None
-        return Blame(culprit=Culprit.FLAKY, why="it has failed and then passed on one commit before", url=earlier)
+        return Blame(
+            culprit=Culprit.FLAKY, why="it has failed and then passed on one commit before", url=past.shown_flaky
+        )
 
     def _change(self, fault: Fault) -> Blame | None:
         if self.changes is None:

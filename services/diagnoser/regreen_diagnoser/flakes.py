@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import takewhile
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from regreen_events.failures import Fault
@@ -19,6 +20,28 @@ MAX_TESTS = 20
 MAX_JOBS = 10
 MAX_FAILURES = 50
 _ERROR = re.compile(r"(?:\w+\.)*(\w*(?:Error|Exception))\b")
+_FAILURES = (
+    select(FailedTestRow.job, RunRow.record)
+    .join(RunRow, RunRow.key == FailedTestRow.run)
+    .where(FailedTestRow.repo == bindparam("repo"), FailedTestRow.test == bindparam("test"))
+    .where(FailedTestRow.at > bindparam("since"))
+    .order_by(FailedTestRow.at.desc())
+    .limit(MAX_FAILURES)
+)
+
+
+@dataclass(frozen=True)
+class Past:
+    """What earlier runs show of a fault."""
+
+    passed_here: str | None
+    """The address of a run in which its jobs passed on this very commit."""
+    failed_since: int
+    """How many runs of this commit they have failed since they last passed."""
+    shown_flaky: str | None = None
+    """If each of its tests is flaky, the address of a run that shows it for the first."""
+    in_a_row: int = 0
+    """And how often they have failed on this branch since they last did not. Each leg of a matrix counts."""
 
 
 def tests_of(fault: Fault) -> list[str]:
@@ -48,20 +71,23 @@ def note_failures(transaction: Transaction, run: Run, faults: Iterable[Fault]) -
                 )
 
 
-def shown_flaky(session: Session, run: Run, fault: Fault) -> str | None:
-    """If every test of the fault is flaky, the address of a run that shows it for the first."""
-    tests = tests_of(fault)
-    shown = [_passed_after_failing(session, run, test) for test in tests] if len(tests) <= MAX_TESTS else []
-    return shown[0] if shown and None not in shown else None
-
-
-def passed_on_this_commit(session: Session, run: Run, fault: Fault) -> str | None:
+def past_of(session: Session, run: Run, fault: Fault) -> Past:
     steps = {failed.job.name: failed.job.failed_step for failed in fault.jobs}
-    return pass_of(run, steps, runs_of_commits(session, run.repo, [run.commit]))
+    runs = runs_of_commits(session, run.repo, [run.commit])
+    passed_here, failed_since = pass_of(run, steps, runs), 0
+    if passed_here is not None:
+        later = takewhile(lambda other: pass_of(run, steps, [other]) is None, reversed(runs))
+        failed = ({job.name for job in other.failed_jobs} for other in later if other.series == run.series)
+        failed_since = sum(not names.isdisjoint(steps) for names in failed)
+    tests = tests_of(fault)
+    each = (_passed_after_failing(session, run, test) for test in tests if len(tests) <= MAX_TESTS)
+    shown = list(takewhile(lambda url: url is not None, each))
+    if not shown or len(shown) < len(tests):
+        return Past(passed_here, failed_since)
+    return Past(passed_here, failed_since, shown[0], _failures_in_a_row(session, run, fault))
 
 
-def failures_in_a_row(session: Session, run: Run, fault: Fault) -> int:
-    """How often its tests have failed on this branch since they last did not. Each leg of a matrix counts."""
+def _failures_in_a_row(session: Session, run: Run, fault: Fault) -> int:
     before = select(RunRow.key).filter_by(repo=run.repo.key, line=run.line, series=run.series)
     before = before.where(RunRow.status.in_((Status.PASSED, Status.FAILED)), RunRow.key != run.ref.key)
     before = before.where(RunRow.started_at <= run.started_at).order_by(RunRow.started_at.desc())
@@ -72,13 +98,7 @@ def failures_in_a_row(session: Session, run: Run, fault: Fault) -> int:
 
 
 def _passed_after_failing(session: Session, run: Run, test: str) -> str | None:
-    failures = session.execute(
-        select(FailedTestRow.job, RunRow.record)
-        .join(RunRow, RunRow.key == FailedTestRow.run)
-        .where(FailedTestRow.repo == run.repo.key, FailedTestRow.test == test, FailedTestRow.at > now() - MEMORY)
-        .order_by(FailedTestRow.at.desc())
-        .limit(MAX_FAILURES)
-    )
+    failures = session.connection().execute(_FAILURES, {"repo": run.repo.key, "test": test, "since": now() - MEMORY})
     red = [(job, Run.model_validate(record)) for job, record in failures]
     # A stranger's code can fail and pass as it likes.
     red = [(job, failed) for job, failed in red if not failed.fork or failed.line == run.line]

@@ -1,16 +1,18 @@
 """Diagnose red runs and checks that still fail after a fix, and remember how fixes ended."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from threading import Lock
+from typing import TYPE_CHECKING, TypeVar
 
 import structlog
 
 from regreen_diagnoser.blaming import Inquiry
 from regreen_diagnoser.faults import find_faults
 from regreen_diagnoser.flakes import note_failures
-from regreen_diagnoser.reviewing import handlers as reviewing
 from regreen_diagnoser.suspects import Changes
 from regreen_diagnoser.tiers import Tiers
-from regreen_diagnoser.triaging import handlers as triaging
 from regreen_diagnoser.versions import rules_version
 from regreen_diagnoser.voting.history import judge
 from regreen_diagnoser.voting.panel import Panel
@@ -26,6 +28,8 @@ from regreen_events.catalog import (
     UpkeepDue,
 )
 from regreen_events.failures import Failure, JobFailure
+from regreen_events.flows.review import ReviewWanted
+from regreen_events.flows.triage import ImportDue, IssueSeen
 from regreen_events.forge import Job, Repo, Status
 from regreen_knowledge.base import KnowledgeBase
 from regreen_knowledge.cases import remember
@@ -35,6 +39,12 @@ from regreen_store.dispatch import Handlers, Turn
 from regreen_store.runs import chain_of
 from regreen_store.store import Store
 from regreen_store.transaction import Transaction
+
+if TYPE_CHECKING:
+    from regreen_diagnoser.reviewing.reviewer import Reviewer
+    from regreen_diagnoser.triaging.triager import Triager
+
+T = TypeVar("T")
 
 UPKEEP_SECONDS = 300
 
@@ -55,9 +65,9 @@ class Diagnoser:
         failure, run = event.failure, event.failure.run
         tracing.note(tracing.about(run))
         faults, notes = find_faults(failure.jobs, failure.tests, failure.policy.rules, self.store.blob)
-        mirror = self._mirror(failure)
-        faults, remarks = self.tiers.settle(failure, faults, mirror.files(run.commit) if mirror else None)
         since = failure.change.since if failure.change else None
+        mirror = self._mirror(failure) if since or self.tiers.panel else None
+        faults, remarks = self.tiers.settle(failure, faults, mirror.files(run.commit) if mirror else None)
         changes = Changes(mirror, since, run.commit, self.store.redact) if mirror and since else None
         faults = list(map(Inquiry(failure, changes, self.store).examine, faults))
         failure = failure.model_copy(update={"notes": (*failure.notes, *notes, *remarks)})
@@ -110,7 +120,30 @@ class Diagnoser:
             return None
 
 
+def _on_first_use(make: Callable[[], T]) -> Callable[[], T]:
+    """SciPy and the guards would weigh on a diagnoser that never triages or reviews."""
+    lock, made = Lock(), cache(make)
+
+    def get() -> T:
+        with lock:
+            return made()
+
+    return get
+
+
 def handlers(forges: Forges, store: Store) -> Handlers:
+    @_on_first_use
+    def triager() -> "Triager":
+        from regreen_diagnoser.triaging.triager import Triager
+
+        return Triager(forges, store)
+
+    @_on_first_use
+    def reviewer() -> "Reviewer":
+        from regreen_diagnoser.reviewing.reviewer import Reviewer
+
+        return Reviewer(forges, store)
+
     settings = forges.settings
     diagnoser = Diagnoser(
         forges, store, Tiers(store, KnowledgeBase(store, settings), Panel(store, settings.models, settings.network))
@@ -121,6 +154,7 @@ def handlers(forges: Forges, store: Store) -> Handlers:
         FixJudged: diagnoser.fix_judged,
         CauseCorrected: diagnoser.cause_corrected,
         UpkeepDue: diagnoser.upkeep_due,
-        **triaging.handlers(forges, store),
-        **reviewing.handlers(forges, store),
+        IssueSeen: lambda event, turn: triager().issue_seen(event, turn),
+        ImportDue: lambda event, turn: triager().import_due(event, turn),
+        ReviewWanted: lambda event, turn: reviewer().review_wanted(event, turn),
     }

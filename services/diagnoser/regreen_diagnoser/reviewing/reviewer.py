@@ -19,7 +19,7 @@ from regreen_providers.errors import ProviderError
 from regreen_providers.forges import Forges
 from regreen_repo.git import GitError
 from regreen_repo.mirror import MissingCommit
-from regreen_store.dispatch import Handlers, Turn
+from regreen_store.dispatch import Turn
 from regreen_store.store import Store
 
 MAX_FINDINGS = 40
@@ -107,11 +107,13 @@ def _redacted(finding: Finding, redact: Callable[[str], str]) -> Finding:
     return finding.model_copy(update={"path": redact(finding.path), "message": redact(finding.message)})
 
 
-def handlers(forges: Forges, store: Store) -> Handlers:
-    client = ModelClient(store, forges.settings.models, forges.settings.network)
+class Reviewer:
+    def __init__(self, forges: Forges, store: Store) -> None:
+        self._forges, self._store = forges, store
+        self._client = ModelClient(store, forges.settings.models, forges.settings.network)
 
-    def review(event: ReviewWanted, turn: Turn) -> None:
-        job, report = _Job(forges, store, client, event, event.pull_request, event.known), None
+    def review_wanted(self, event: ReviewWanted, turn: Turn) -> None:
+        job, report = _Job(self._forges, self._store, self._client, event, event.pull_request, event.known), None
         try:
             if job.is_wanted():
                 made = job.report()
@@ -128,5 +130,3 @@ def handlers(forges: Forges, store: Store) -> Handlers:
             transaction.record(event.incident, "reviewed", commit=event.pull_request.commit, report=report)
             made_of = {"incident": event.incident, "round": event.round, "pull_request": job.pull}
             transaction.emit(ReviewMade(repo=event.repo, **made_of, report=report, readings=job.readings))
-
-    return {ReviewWanted: review}
