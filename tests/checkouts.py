@@ -6,6 +6,8 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
+from tests import warm_start
+
 REGREEN = str(Path(sysconfig.get_path("scripts"), "regreen"))
 _GIT_ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -55,10 +57,12 @@ class Checkout:
         return self.git("diff", "--name-only", "-z", f"HEAD...{branch}").strip("\0").split("\0")
 
 
-def run_regreen(*arguments, environment, **options):
-    return subprocess.run(
-        [REGREEN, *map(str, arguments)], env=os.environ | environment, capture_output=True, text=True, **options
-    )
+def run_regreen(*arguments, environment, cwd=".", input=None, timeout=None, warm=warm_start.IS_WANTED):
+    command = [REGREEN, *map(str, arguments)]
+    options = {"cwd": cwd, "env": os.environ | environment, "input": input or "", "timeout": timeout}
+    if warm:
+        return warm_start.run(command, **options)
+    return subprocess.run(command, capture_output=True, text=True, **options)
 
 
 def json_lines(done):

@@ -1,8 +1,16 @@
+import gc
 import os
 
 import pytest
 
 from scripts.programs import tool_path
+
+# A worker holds every test and library, and by default the collector would walk them all again and again.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 import httpx
 
+from tests.servers.process import LOOPBACK
+
 
 @dataclass(frozen=True)
 class Hook:
@@ -24,7 +26,7 @@ class Hooks:
         """The status of each delivery that was tried; None where nothing listened."""
         self._held = None
         self._courier = ThreadPoolExecutor(1)
-        self._client = httpx.Client(trust_env=False, timeout=30)
+        self._client = httpx.Client(timeout=30, **LOOPBACK)
 
     def emit(self, hook):
         if self._held is not None:

@@ -17,7 +17,7 @@ from tests.kubernetes.images import PYTHON, REGREEN
 from tests.kubernetes.overlays import SERVICES, add_secrets, prepared
 from tests.kubernetes.policies import Peer
 from tests.samples import CLEAN, FORMAT, UNFORMATTED
-from tests.servers.process import HOST
+from tests.servers.process import HOST, LOOPBACK
 from tests.stories.installation import wait_for
 
 SERVERS = {"postgres": 5432, "nats": 4222, "redis": 6379}
@@ -57,7 +57,7 @@ def name_of(pod):
 
 def answers(url):
     with suppress(httpx.TransportError):
-        return httpx.get(url, trust_env=False).is_success
+        return httpx.get(url, **LOOPBACK).is_success
     return False
 
 

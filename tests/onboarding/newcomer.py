@@ -1,6 +1,5 @@
 """Somebody with an empty folder and the `regreen` command."""
 
-import subprocess
 import uuid
 from contextlib import contextmanager
 
@@ -24,15 +23,16 @@ def new_repository(forge, files=None, jobs=None):
 
 
 class Newcomer:
-    def __init__(self, tmp_path):
+    def __init__(self, tmp_path, warm=True):
         self._process = Process([], tmp_path / "regreen", {})
+        self._process.warm = warm
         self.folder, self.url = self._process.folder, self._process.url
         self.file, self.secrets = self.folder / "regreen.yaml", self.folder / "regreen-secrets"
         self.file.unlink()
 
     def __call__(self, *arguments, **variables):
         environment = self._process.environment | variables
-        done = run_regreen(*arguments, environment=environment, cwd=self.folder, stdin=subprocess.DEVNULL)
+        done = run_regreen(*arguments, environment=environment, cwd=self.folder, warm=self._process.warm)
         assert "Traceback" not in done.stderr, done.stderr
         return done
 

@@ -2,12 +2,13 @@
 
 from tests.forges.gitea.server import Account
 from tests.forges.records import BOT, OWNER, PERSON
-from tests.onboarding.newcomer import new_repository
+from tests.onboarding.newcomer import Newcomer, new_repository
 from tests.samples import CLEAN, UNFORMATTED, UNUSED_IMPORT
 from tests.stories.installation import wait_for
 
 
-def test_from_an_empty_folder_to_a_merged_fix(gitea, newcomer):
+def test_from_an_empty_folder_to_a_merged_fix(gitea, tmp_path):
+    newcomer = Newcomer(tmp_path, warm=False)
     path = new_repository(gitea)
     for source in (UNFORMATTED, CLEAN):
         gitea.push(path, "main", {"maths.py": source})

@@ -5,6 +5,7 @@ import os
 import pwd
 import signal
 import socket
+import ssl
 import subprocess
 import tempfile
 import time
@@ -13,6 +14,8 @@ from contextlib import contextmanager, suppress
 from scripts.programs import bin_folder, ensure
 
 HOST = "127.0.0.1"
+# For httpx, which otherwise reads every authority's certificate for each client, even one that speaks plain HTTP.
+LOOPBACK = {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
 
 
 def free_port():

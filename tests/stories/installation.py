@@ -13,9 +13,10 @@ from sqlalchemy import or_, select
 from regreen_events.catalog import TIMERS
 from regreen_store.store import Store
 from regreen_store.tables import OutboxRow, now
+from tests import warm_start
 from tests.checkouts import REGREEN, json_lines, run_regreen
 from tests.forges.records import OWNER
-from tests.servers.process import free_port
+from tests.servers.process import LOOPBACK, free_port
 
 ONE_PROCESS = [[]]
 MESH = [["collector"], ["diagnoser"], ["planner"], ["operator"], ["operator"]]
@@ -39,6 +40,8 @@ def wait_for(what, answer, seconds=90):
 
 
 class Process:
+    warm = warm_start.IS_WANTED
+
     def __init__(self, services, folder, settings):
         folder.mkdir(parents=True)
         (folder / "regreen.yaml").write_text(yaml.safe_dump(settings))
@@ -47,14 +50,13 @@ class Process:
         self.environment = {"REGREEN_HOME": str(folder / "state")}
 
     def start(self):
-        with (self.folder / "output").open("a") as output:
-            self.child = subprocess.Popen(
-                [REGREEN, "serve", *self.services, "--port", str(self.port)],
-                cwd=self.folder,
-                env=os.environ | self.environment,
-                stdout=output,
-                stderr=output,
-            )
+        command, output = [REGREEN, "serve", *self.services, "--port", str(self.port)], self.folder / "output"
+        place = {"cwd": self.folder, "env": os.environ | self.environment}
+        with output.open("a") as file:
+            if self.warm:
+                self.child = warm_start.Forked(command, **place, stdin=os.devnull, stdout=output, stderr=output)
+            else:
+                self.child = subprocess.Popen(command, **place, stdout=file, stderr=file)
 
     def output(self):
         return (self.folder / "output").read_text()
@@ -62,7 +64,7 @@ class Process:
     def is_ready(self):
         assert self.child.poll() is None, self.output()
         with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/readyz", trust_env=False).is_success
+            return httpx.get(f"{self.url}/readyz", **LOOPBACK).is_success
         return False
 
     def stop(self, how=signal.SIGTERM):

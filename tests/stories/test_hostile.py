@@ -68,6 +68,7 @@ def regreen(tmp_path_factory):
             console=CONSOLE,
             nats_url=nats.replace("://", f"://{BUS_TOKEN}@"),
         )
+        installation.front.warm = False  # A fork would not have these variables in /proc, where the probe looks.
         folder = installation.front.folder
         (folder / "regreen-secrets").mkdir()
         (folder / "regreen-secrets/operator.env").write_text(f"REGREEN_GITHUB__TOKEN={forge.write_token}\n")

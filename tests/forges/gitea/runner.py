@@ -16,6 +16,7 @@ import yaml
 from scripts.programs import bin_folder, ensure
 from tests.forges.repository import git_environment
 from tests.forges.workflows import UPLOAD
+from tests.servers.process import LOOPBACK
 
 OFFLINE = [
     *("--platform", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--container-daemon-socket", "-"),
@@ -27,7 +28,7 @@ RESULTS = {"success": "RESULT_SUCCESS", "failure": "RESULT_FAILURE", "skipped": 
 class Runner:
     def __init__(self, url, registration_token):
         ensure("act")
-        self._client = httpx.Client(base_url=url, trust_env=False, timeout=60)
+        self._client = httpx.Client(base_url=url, timeout=60, **LOOPBACK)
         self._identity = {}
         hello = {"name": "runner", "token": registration_token, "version": "v0.2.13", "labels": ["ubuntu-latest"]}
         runner = self._call("Register", hello)["runner"]

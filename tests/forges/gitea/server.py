@@ -6,7 +6,7 @@ import httpx
 
 from scripts.programs import bin_folder, ensure
 from tests.forges.records import BOT, OWNER, PERSON, READER, REVIEWER, STRANGER, TEAM
-from tests.servers.process import accepts_connections, free_port, run_unprivileged, server_process, user_name
+from tests.servers.process import LOOPBACK, accepts_connections, free_port, run_unprivileged, server_process, user_name
 
 PASSWORD = "a-test-password"
 READ_SCOPES = ["read:repository", "read:issue", "read:organization", "read:user"]
@@ -50,7 +50,7 @@ class Account:
     """Calls the API as one user, and raises on any error."""
 
     def __init__(self, url, name):
-        self._client = httpx.Client(base_url=f"{url}/api/v1", auth=(name, PASSWORD), trust_env=False, timeout=60)
+        self._client = httpx.Client(base_url=f"{url}/api/v1", auth=(name, PASSWORD), timeout=60, **LOOPBACK)
         self.name = name
 
     def __call__(self, method, path, json=None, **query):
