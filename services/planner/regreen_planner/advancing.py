@@ -34,7 +34,7 @@ class Advancer:
                 incident.move(State.PROPOSED, TAKEN_OVER)
             if (state := incident.state) in (State.DIAGNOSED, State.HELD):
                 incident.move(State.DIAGNOSED, incident.reason)
-                triage(incident, records.past_of(transaction.session, incident))
+                triage(incident, records.Past(transaction.session, incident))
                 outages.heed(transaction, incident, joining=state is State.DIAGNOSED)
             if incident.state is State.NOTED and incident.failure.guarded_branch:
                 self._break_silence(transaction, incident)
@@ -61,7 +61,8 @@ class Advancer:
             transaction.emit(timer, key=f"silence:{incident.id}:{due}", delay=(due - now()).total_seconds())
 
     def _message(self, transaction: Transaction, incident: Incident) -> list[Step]:
-        on_line = records.active(transaction.session, incident.repo, incident.run.line)
+        is_shared = incident.red_pull is not None
+        on_line = records.active(transaction.session, incident.repo, incident.run.line) if is_shared else []
         neighbours = [other for other in on_line if other.id != incident.id]
         notify = any(matches_repository(incident.repo.key, to.repositories) for to in self.settings.notify.values())
         for step in messages.unsent(incident, neighbours, self.store.blob, self.settings.console, notify):

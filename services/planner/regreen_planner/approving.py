@@ -22,9 +22,11 @@ def tend(transaction: Transaction, settings: Settings, incident: Incident) -> No
         wanted.pull = pull.request.number if pull else incident.red_pull
         wanted.branch, wanted.commit, wanted.patch, wanted.why = fix.run.branch, fix.run.commit, fix.patch, fix.held_for
         fix.approval = approvals.ask(transaction, settings, wanted).id
-    drop_unfit(transaction, incident.id, pull.request.model_copy(update={"commit": pull.commit}) if pull else None, fix)
     if incident.decided and incident.open_pull:
         drop_all(transaction, incident.id, incident.reason)
+    elif incident.plans:  # Before its first plan, it has no patch and no pull request to approve.
+        ours = pull.request.model_copy(update={"commit": pull.commit}) if pull else None
+        drop_unfit(transaction, incident.id, ours, fix)
 
 
 def drop_all(transaction: Transaction, incident: str, reason: str) -> None:

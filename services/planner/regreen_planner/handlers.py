@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sqlalchemy.orm import Session
+
 from regreen_events import catalog
+from regreen_events.incidents import Incident
+from regreen_events.plans import Mending, Prove
 from regreen_events.steering import Cancel
 from regreen_llm.client import ModelClient
 from regreen_planner import approving, records, sending
@@ -21,10 +25,9 @@ from regreen_planner.red_runs import Planner
 from regreen_planner.rounds import Rounds
 from regreen_planner.steering import Helm
 from regreen_providers.forges import Forges
-from regreen_store.approval_tables import ApprovalRow
 from regreen_store.dispatch import Handlers, Turn
 from regreen_store.store import Store
-from regreen_store.tables import PullRow
+from regreen_store.tables import FAILURE, PullRow
 
 DESKS = (TriageDesk, IssuesDesk, ReviewDesk, FeedbackDesk, CommandsDesk, RulesDesk)
 
@@ -32,41 +35,39 @@ DESKS = (TriageDesk, IssuesDesk, ReviewDesk, FeedbackDesk, CommandsDesk, RulesDe
 @dataclass(frozen=True)
 class _Router:
     failures: Planner
+    rounds: Rounds
     desks: Mapping[str, Desk[Any]]
 
     def stirred(self, event: catalog.ThreadStirred, turn: Turn) -> None:
         self.desks[event.flow].stirred(event.news, turn)
 
     def plan_finished(self, event: catalog.PlanFinished, turn: Turn) -> None:
-        (self._desk_of(event.result.plan.incident, turn) or self.failures).plan_finished(event, turn)
-
-    def incident_due(self, event: catalog.IncidentDue, turn: Turn) -> None:
-        if desk := self._desk_of(event.incident, turn):
-            with desk.on_errand(event.incident, turn) as (transaction, errand):
-                desk.rang(transaction, errand)
-        else:
-            self.failures.incident_due(event, turn)
-
-    def steered(self, event: catalog.Steered, turn: Turn) -> None:
-        if desk := self._desk_of(event.incident, turn):
-            with desk.on_errand(event.incident, turn) as (transaction, errand):
-                refusal = desk.steered(transaction, errand, event.steering)
-                sending.record_steering(transaction, event, refusal)
-                if isinstance(event.steering, Cancel) and not refusal:
-                    approving.drop_all(transaction, errand.id, f"{event.by} stopped the work on this")
-        else:
-            Helm(self.failures.forges, self.failures.advance)(event, turn)
-
-    def approval_decided(self, event: catalog.ApprovalDecided, turn: Turn) -> None:
-        if desk := self._desk_of(event.incident, turn):
-            with desk.on_errand(event.incident, turn) as (transaction, errand):
-                if step := approving.step_for(transaction.session.get_one(ApprovalRow, event.approval)):
-                    errand.order(step)
+        plan = event.result.plan
+        if isinstance(plan.steps[0], Mending | Prove) and (incident := self._failure(plan.incident, turn)):
+            self.rounds.finished(event, turn, incident)
             return
         with records.deciding(turn) as transaction:
-            incident = records.load(transaction.session, event.incident)
-            approving.decided(incident, transaction.session.get_one(ApprovalRow, event.approval))
-            self.failures.advance(transaction, incident)
+            self._keeper(transaction.session, plan.incident).plan_finished(transaction, event)
+
+    def incident_due(self, event: catalog.IncidentDue, turn: Turn) -> None:
+        with records.deciding(turn) as transaction:
+            self._keeper(transaction.session, event.incident).incident_due(transaction, event)
+
+    def approval_decided(self, event: catalog.ApprovalDecided, turn: Turn) -> None:
+        with records.deciding(turn) as transaction:
+            self._keeper(transaction.session, event.incident).approval_decided(transaction, event)
+
+    def steered(self, event: catalog.Steered, turn: Turn) -> None:
+        with turn.store.reading() as session:
+            keeper = self._keeper(session, event.incident)
+        if isinstance(keeper, Planner):
+            Helm(keeper.forges, keeper.advance)(event, turn)
+            return
+        with keeper.on_errand(event.incident, turn) as (transaction, errand):
+            refusal = keeper.steered(transaction, errand, event.steering)
+            sending.record_steering(transaction, event, refusal)
+            if isinstance(event.steering, Cancel) and not refusal:
+                approving.drop_all(transaction, errand.id, f"{event.by} stopped the work on this")
 
     def pull_ended(self, event: catalog.PullMerged | catalog.PullClosed, turn: Turn) -> None:
         with records.deciding(turn) as transaction:
@@ -77,17 +78,20 @@ class _Router:
                 desk.advance(transaction, errand)
             self.failures.pull_ended(transaction, event)
 
-    def _desk_of(self, incident: str, turn: Turn) -> Desk[Any] | None:
+    def _keeper(self, session: Session, incident: str) -> Desk[Any] | Planner:
+        return self.desks.get(records.kind_of(session, incident), self.failures)
+
+    def _failure(self, incident: str, turn: Turn) -> Incident | None:
         with turn.store.reading() as session:
-            return self.desks.get(records.kind_of(session, incident))
+            return records.load(session, incident) if records.kind_of(session, incident) == FAILURE else None
 
 
 def handlers(forges: Forges, store: Store) -> Handlers:
     settings = forges.settings
     advance, models = Advancer(settings, store), ModelClient(store, settings.models, settings.network)
     rounds = Rounds(forges, advance, Editor(forges, store, models))
-    failures = Planner(forges, advance, rounds)
-    router = _Router(failures, {desk.flow: desk(forges, store, models) for desk in DESKS})
+    failures = Planner(forges, advance)
+    router = _Router(failures, rounds, {desk.flow: desk(forges, store, models) for desk in DESKS})
     return {
         catalog.DiagnosisMade: failures.diagnosis_made,
         catalog.RunPassed: failures.run_passed,

@@ -10,15 +10,15 @@ from regreen_events.fixes import Remedy
 from regreen_events.forge import BRANCH_PREFIX, PullState, Run
 from regreen_events.incidents import Incident, State
 from regreen_events.later import Later
-from regreen_events.plans import Mending, Prove, StopKind
-from regreen_planner import approving, ci_news, outages, outcomes, records
+from regreen_events.plans import StopKind
+from regreen_planner import approving, ci_news, outages, outcomes, records, sending
 from regreen_planner.advancing import Advancer
 from regreen_planner.records import deciding
 from regreen_planner.remedies import Dispensary
 from regreen_planner.results import absorb
-from regreen_planner.rounds import Rounds
 from regreen_providers.forges import Forges
 from regreen_store import ledger
+from regreen_store.approval_tables import ApprovalRow
 from regreen_store.dispatch import Turn
 from regreen_store.runs import chain_of, overruled
 from regreen_store.store import Store
@@ -32,7 +32,6 @@ PATIENCE_SECONDS = 120
 class Planner:
     forges: Forges
     advance: Advancer
-    rounds: Rounds
 
     def diagnosis_made(self, event: catalog.DiagnosisMade, turn: Turn) -> None:
         run, faults = event.failure.run, list(event.faults)
@@ -50,43 +49,42 @@ class Planner:
                 for incident in records.active(transaction.session, event.repo, event.run.line):
                     self._jobs_passed(transaction, incident, event.run, whole_run=True)
 
-    def plan_finished(self, event: catalog.PlanFinished, turn: Turn) -> None:
+    def plan_finished(self, transaction: Transaction, event: catalog.PlanFinished) -> None:
+        """For a plan that writes."""
         result, wait = event.result, self.forges.settings.ci_wait_seconds
-        if isinstance(result.plan.steps[0], Mending | Prove):
-            self.rounds.finished(event, turn)
+        incident = records.load(transaction.session, result.plan.incident)
+        if incident.plan != result.plan.id:
             return
-        with deciding(turn) as transaction:
-            incident = records.load(transaction.session, result.plan.incident)
-            if incident.plan != result.plan.id:
-                return
-            attempts, incident.plan = incident.attempts, None
-            approving.note_failure(transaction, result)
-            absorb(incident, result, deadline=now() + timedelta(seconds=wait))
-            if incident.attempts > attempts:
-                transaction.emit(catalog.IncidentDue(repo=event.repo, incident=incident.id), delay=wait)
-            if result.stop and result.stop.kind is not StopKind.HELD:
-                step = result.plan.steps[result.steps_done].step
-                transaction.skip(event.repo.key, f"incident {incident.id}: {step}", result.stop.reason)
-            if incident.pull and result.pull_request and result.pull_request.state is not PullState.OPEN:
-                outcomes.pull_ended(transaction, incident, incident.pull, result.pull_request)
-            self.advance(transaction, incident)
+        attempts, incident.plan = incident.attempts, None
+        approving.note_failure(transaction, result)
+        absorb(incident, result, deadline=now() + timedelta(seconds=wait))
+        if incident.attempts > attempts:
+            transaction.emit(catalog.IncidentDue(repo=event.repo, incident=incident.id), delay=wait)
+        if result.stop and result.stop.kind is not StopKind.HELD:
+            sending.record_stop(transaction, result)
+        if incident.pull and result.pull_request and result.pull_request.state is not PullState.OPEN:
+            outcomes.pull_ended(transaction, incident, incident.pull, result.pull_request)
+        self.advance(transaction, incident)
 
-    def incident_due(self, event: catalog.IncidentDue, turn: Turn) -> None:
-        with deciding(turn) as transaction:
-            incident = records.load(transaction.session, event.incident)
-            if event.outage_over:
-                outages.release(incident)
-            self.advance(transaction, incident)
+    def incident_due(self, transaction: Transaction, event: catalog.IncidentDue) -> None:
+        incident = records.load(transaction.session, event.incident)
+        if event.outage_over:
+            outages.release(incident)
+        self.advance(transaction, incident)
+
+    def approval_decided(self, transaction: Transaction, event: catalog.ApprovalDecided) -> None:
+        incident = records.load(transaction.session, event.incident)
+        approving.decided(incident, transaction.session.get_one(ApprovalRow, event.approval))
+        self.advance(transaction, incident)
 
     def pull_ended(self, transaction: Transaction, event: catalog.PullMerged | catalog.PullClosed) -> None:
         request = event.pull_request
         if (ours := records.of_pull(transaction.session, event.repo, request.number)) and ours.pull:
             outcomes.pull_ended(transaction, ours, ours.pull, request, event.remark)
             self.advance(transaction, ours)
-        for incident in records.active(transaction.session, event.repo):
-            if incident.red_pull == request.number:
-                incident.end(State.SUPERSEDED, f"the pull request that was red has been {request.state}")
-                self.advance(transaction, incident)
+        for incident in records.red_on_pull(transaction.session, event.repo, request.number):
+            incident.end(State.SUPERSEDED, f"the pull request that was red has been {request.state}")
+            self.advance(transaction, incident)
 
     def branch_gone(self, event: catalog.BranchGone, turn: Turn) -> None:
         with deciding(turn) as transaction:
@@ -163,7 +161,7 @@ class Planner:
         if ci_news.add_passed_jobs(incident, run, whole_run):
             transaction.record(incident.id, "run passed", run=run.ref, commit=run.commit)
             if incident.reruns and run.commit == incident.run.commit and not incident.decided:
-                incident.recurrences = records.past_of(transaction.session, incident).passed_on_rerun_this_week + 1
+                incident.recurrences = records.Past(transaction.session, incident).passed_on_rerun_this_week + 1
             outages.declare_over(transaction, incident)
             incident.green_at = now()
             incident.end(
@@ -181,7 +179,7 @@ class Planner:
     def _fix_was_tested(
         self, transaction: Transaction, turn: Turn, run: Run, faults: list[Fault], remedies: list[Remedy]
     ) -> None:
-        incidents = records.active(transaction.session, run.repo)
+        incidents = records.all_active(transaction.session, run.repo)
         incident = next((one for one in incidents if one.pull and one.pull.request.branch == run.branch), None)
         pull = incident.pull if incident else None
         if pull and run.commit in pull.earlier_commits:

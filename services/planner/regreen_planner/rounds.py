@@ -8,10 +8,11 @@ from regreen_events.fixes import Fix
 from regreen_events.forge import Run
 from regreen_events.incidents import Incident, State
 from regreen_events.plans import ApplyEdits, Mending, Result, StopKind, Way, is_proven
-from regreen_planner import ladder, records
+from regreen_planner import ladder, records, sending
 from regreen_planner.advancing import Advancer
 from regreen_planner.concluding import READY, conclude
-from regreen_planner.editing.editor import Editor, NoEdits
+from regreen_planner.editing.conversing import NoEdits
+from regreen_planner.editing.editor import Editor
 from regreen_planner.remedies import Dispensary, with_upgrades
 from regreen_planner.results import give_up
 from regreen_planner.trust import lost_trust
@@ -38,13 +39,11 @@ class Rounds:
     advance: Advancer
     editor: Editor
 
-    def finished(self, event: PlanFinished, turn: Turn) -> None:
+    def finished(self, event: PlanFinished, turn: Turn, asked: Incident) -> None:
         result = event.result
-        patch = turn.store.blob(result.patch) if result.patch else None
-        with turn.store.reading() as session:
-            asked = records.load(session, result.plan.incident)
         if asked.plan != result.plan.id:
             return
+        patch = turn.store.blob(result.patch) if result.patch else None
         faults = with_upgrades(event.faults, asked.faults)
         remedies = (
             Dispensary(self.forges, run, patch).remedies(faults) if isinstance(run := result.plan.base, Run) else []
@@ -55,9 +54,7 @@ class Rounds:
             if incident.plan != result.plan.id:
                 return
             incident.plan = None
-            if result.stop:
-                step = result.plan.steps[result.steps_done].step
-                transaction.skip(event.repo.key, f"incident {incident.id}: {step}", result.stop.reason)
+            sending.record_stop(transaction, result)
             if (fix := _under_way(incident)) and fix.run == result.plan.base:
                 fix.notes, fix.models_agree = list(dict.fromkeys([*fix.notes, *result.notes])), agreed
                 if result.stop and (result.stop.kind is not StopKind.REFUSED or not fix.guess):

@@ -6,9 +6,10 @@ from regreen_events import tracing
 from regreen_events.catalog import IncidentDue, PlanMade, SealDue, Steered
 from regreen_events.forge import Repo
 from regreen_events.incidents import Docket
-from regreen_events.plans import Plan
+from regreen_events.plans import Plan, Result
+from regreen_planner import records
 from regreen_store import brakes, ledger
-from regreen_store.tables import IncidentRow, now
+from regreen_store.tables import now
 from regreen_store.transaction import Transaction
 
 log = logging.getLogger(__name__)
@@ -18,8 +19,8 @@ BRAKE_SECONDS = 5
 
 def record_decision(transaction: Transaction, docket: Docket) -> None:
     tracing.note({"regreen.incident": docket.id, "regreen.incident.state": docket.state})
-    saved = transaction.session.get(IncidentRow, docket.id)
-    if saved is None or (saved.state, saved.reason) != (docket.state, docket.reason):
+    saved = records.seen(transaction.session).get(docket.id)
+    if saved is None or (saved["state"], saved["reason"]) != (docket.state, docket.reason):
         transaction.record(docket.id, "decided", state=docket.state, reason=docket.reason)
         log.info("incident %s is %s: %s", docket.id, docket.state, docket.reason)
 
@@ -31,6 +32,13 @@ def record_steering(transaction: Transaction, event: Steered, refusal: str | Non
     )
     if reason:
         transaction.skip(event.repo.key, f"incident {event.incident}", reason)
+
+
+def record_stop(transaction: Transaction, result: Result) -> None:
+    if result.stop:
+        plan = result.plan
+        subject = f"incident {plan.incident}: {plan.steps[result.steps_done].step}"
+        transaction.skip(plan.base.repo.key, subject, result.stop.reason)
 
 
 def is_braked(transaction: Transaction, docket: Docket, repo: Repo, writes_per_hour: int) -> bool:

@@ -115,7 +115,7 @@ def _submit(
     transaction: Transaction, incident: Incident, submit: Submit, remedies: list[Remedy], by: str
 ) -> str | None:
     targets = [one.model_copy(update={"ways": (Way.SUBMITTED,)}) for one in remedies if not one.check.obstacle]
-    if refusal := triage.bar_to_a_patch(incident, records.past_of(transaction.session, incident)):
+    if refusal := triage.bar_to_a_patch(incident, records.Past(transaction.session, incident)):
         return refusal
     if not targets:
         return "the check that failed cannot be run here, so the patch cannot be proven"

@@ -89,7 +89,7 @@ def _unwanted(incident: Incident, past: Past) -> Decision | None:
     if incident.run.requested:
         return None
     wanted = {remedy.cause.fingerprint for remedy in _wanted(incident)}
-    if any(earlier.pull and wanted & earlier.pull.fix.fingerprints for earlier in past.turned_down):
+    if wanted & past.turned_down:
         return State.REPORTED, _TURNED_DOWN
     if past.fixed_today >= UNDOINGS_TO_STOP_AT:
         return State.REPORTED, f"this was fixed {past.fixed_today} times within a day, so something keeps undoing it"
@@ -120,7 +120,7 @@ RULES: tuple[Callable[[Incident, Past], Decision | None], ...] = (
 
 def bar_to_a_patch(incident: Incident, past: Past) -> str | None:
     """Why a patch from outside is not even tried."""
-    if any(earlier.pull and incident.fingerprints & earlier.pull.fix.fingerprints for earlier in past.turned_down):
+    if incident.fingerprints & past.turned_down:
         return _TURNED_DOWN
     decision = next(filter(None, (rule(incident, past) for rule in (_fork, _release, _overtaken, _spent))), None)
     return decision[1] if decision else None

@@ -11,12 +11,10 @@ from regreen_events.plans import Mending, Way
 from regreen_llm.calls import Failed, Message, Request
 from regreen_llm.client import ModelClient
 from regreen_planner.editing import prompts
-from regreen_planner.editing.conversing import Conversation, NoEdits, Task, payer_for, steps_for
+from regreen_planner.editing.conversing import Conversation, Task, payer_for, steps_for
 from regreen_planner.editing.desk import Desk
 from regreen_providers.forges import Forges
 from regreen_store.store import Store
-
-__all__ = ["Editor", "NoEdits"]
 
 MAX_PATCH_BYTES = 20_000
 

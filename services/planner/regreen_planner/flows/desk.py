@@ -10,19 +10,20 @@ from sqlalchemy.orm import Session
 
 from regreen_config.flows import Flow
 from regreen_config.policy import Mode
-from regreen_events.catalog import PlanFinished
+from regreen_events.catalog import ApprovalDecided, IncidentDue, PlanFinished
 from regreen_events.errands import Errand, errand_id
 from regreen_events.forge import PullRequest, PullState
 from regreen_events.incidents import State
 from regreen_events.plans import DeleteBranch, Mending, Merge, Plan, Prove, RunCheck, StopKind
 from regreen_events.steering import Cancel, Steering
-from regreen_events.threads import News, ThreadKind
+from regreen_events.threads import News
 from regreen_llm.client import ModelClient
 from regreen_planner import approving, records, sending
 from regreen_providers.forges import Forges
+from regreen_store.approval_tables import ApprovalRow
 from regreen_store.dispatch import Handlers, Turn
 from regreen_store.store import Store
-from regreen_store.tables import IncidentRow, now
+from regreen_store.tables import now
 from regreen_store.transaction import Transaction
 
 E = TypeVar("E", bound=Errand)
@@ -70,11 +71,16 @@ class Desk(ABC, Generic[E]):
             errand.move(State.REJECTED, "a person closed the pull request without merging it")
 
     def find(self, session: Session, incident: str) -> E | None:
-        row = session.get(IncidentRow, incident)
-        return self.record.model_validate(row.record) if row else None  # type: ignore[return-value]
+        record = records.stored(session, incident)
+        return self.record.model_validate(record) if record else None  # type: ignore[return-value]
 
     def id_for(self, news: News) -> str:
         return errand_id(self.flow, news.default.repo, news.thread)
+
+    def known(self, news: News) -> E | None:
+        """The thread's errand as it is now, to look at before the turn's transaction."""
+        with self.store.reading() as session:
+            return self.find(session, self.id_for(news))
 
     @contextmanager
     def on_news(self, news: News, turn: Turn) -> Iterator[tuple[Transaction, E]]:
@@ -93,24 +99,35 @@ class Desk(ABC, Generic[E]):
     @contextmanager
     def on_errand(self, incident: str, turn: Turn) -> Iterator[tuple[Transaction, E]]:
         """Finish the turn by changing an errand that is there."""
-        with records.deciding(turn) as transaction:
-            if (errand := self.find(transaction.session, incident)) is None:
-                raise LookupError(f"there is no incident {incident}")
+        with records.deciding(turn) as transaction, self._changing(transaction, incident) as errand:
             yield transaction, errand
-            self.advance(transaction, errand)
 
-    def plan_finished(self, event: PlanFinished, turn: Turn) -> None:
+    @contextmanager
+    def _changing(self, transaction: Transaction, incident: str) -> Iterator[E]:
+        if (errand := self.find(transaction.session, incident)) is None:
+            raise LookupError(f"there is no incident {incident}")
+        yield errand
+        self.advance(transaction, errand)
+
+    def incident_due(self, transaction: Transaction, event: IncidentDue) -> None:
+        with self._changing(transaction, event.incident) as errand:
+            self.rang(transaction, errand)
+
+    def approval_decided(self, transaction: Transaction, event: ApprovalDecided) -> None:
+        with self._changing(transaction, event.incident) as errand:
+            if step := approving.step_for(transaction.session.get_one(ApprovalRow, event.approval)):
+                errand.order(step)
+
+    def plan_finished(self, transaction: Transaction, event: PlanFinished) -> None:
         result = event.result
-        with self.on_errand(result.plan.incident, turn) as (transaction, errand):
+        with self._changing(transaction, result.plan.incident) as errand:
             if errand.plan != result.plan.id:
                 return
             errand.plan = None
             if result.stop and result.stop.kind is StopKind.HELD:
                 return
             del errand.orders[0]
-            if result.stop:
-                step = result.plan.steps[result.steps_done].step
-                transaction.skip(event.repo.key, f"incident {errand.id}: {step}", result.stop.reason)
+            sending.record_stop(transaction, result)
             approving.note_failure(transaction, result)
             if not isinstance(result.plan.steps[0], Merge | DeleteBranch):
                 self.answered(transaction, errand, event)
@@ -132,13 +149,4 @@ class Desk(ABC, Generic[E]):
                 sending.send(transaction, Plan(id=name, **facts, **dict(order)))
         if errand.plan is None:
             sending.seal(transaction, errand, errand.repo)
-        _save(transaction, errand)
-
-
-def _save(transaction: Transaction, errand: Errand) -> None:
-    on_pull = errand.thread.number if errand.thread.kind is ThreadKind.PULL_REQUEST else None
-    row = records.row_of(errand, errand.flow, errand.repo, errand.line, errand.title)
-    row.active, row.red_jobs, row.red_pull, row.audience = errand.active, [], on_pull, 0
-    transaction.session.merge(row)
-    if errand.pull:
-        records.save_pull(transaction, errand, errand.repo, errand.pull, errand.pull.commit, [])
+        records.save_errand(transaction, errand)

@@ -34,8 +34,7 @@ class FeedbackDesk(ChangingDesk[FeedbackErrand]):
     def stirred(self, news: News, turn: Turn) -> None:
         if (pull := news.pull_request) is None:
             return
-        with turn.store.reading() as session:
-            known = self.find(session, self.id_for(news))
+        known = self.known(news)
         asked = news.can_write and news.command is not None and news.command.verb == Verb.FIX
         subject = f"pull request {pull.number}"
         if pull.state is not PullState.OPEN:

@@ -25,11 +25,10 @@ class Owner:
 
 
 def owner_of(session: Session, repo: Repo, number: int, allowed: int) -> Owner | None:
-    if (pull := session.get(PullRow, (repo.key, number))) is None or (
-        row := session.get(IncidentRow, pull.incident)
-    ) is None:
+    pull = session.get(PullRow, (repo.key, number))
+    if not (pull and (record := records.stored(session, pull.incident))):
         return None
-    docket = Docket.model_validate(row.record)
+    docket = Docket.model_validate(record)
     stopped = docket.state in (State.CANCELLED, State.REJECTED)
     return Owner(pull.commit, docket.attempts < docket.allowance(allowed), stopped, docket.plan is not None)
 

@@ -46,8 +46,7 @@ class IssuesDesk(ChangingDesk[IssueErrand]):
     def stirred(self, news: News, turn: Turn, is_bug: bool = False) -> None:
         if (issue := news.issue) is None:
             return
-        with turn.store.reading() as session:
-            known = self.find(session, self.id_for(news))
+        known = self.known(news)
         policy, labels = news.policy.issues, [news.label] if news.what is Happening.LABELLED else []
         by_maintainer = news.can_write and (bool(labels) or news.actor == issue.author)
         if news.command:

@@ -49,8 +49,7 @@ class ReviewDesk(Desk[ReviewErrand]):
     def stirred(self, news: News, turn: Turn) -> None:
         if (pull := news.pull_request) is None:
             return
-        with self.store.reading() as session:
-            known = self.find(session, self.id_for(news))
+        known = self.known(news)
         asked = news.command is not None
         has_new_base = news.what is Happening.EDITED and known is not None and not known.is_on(pull)
         if not (asked or has_new_base or news.what in OCCASIONS):

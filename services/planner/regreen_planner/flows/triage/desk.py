@@ -44,8 +44,7 @@ class TriageDesk(Desk[TriageErrand]):
             if news.what is Happening.OPENED:
                 turn.skip(_subject(news), "it bears Regreen's own mark")
             return
-        with turn.store.reading() as session:
-            known = self.find(session, self.id_for(news))
+        known = self.known(news)
         if news.what is Happening.REMARKED:
             if known and known.state is not State.CANCELLED and not known.concern:
                 self._remarked(news, issue, known, turn)
