@@ -1,21 +1,17 @@
-"""The command line. Each command imports its own libraries when it runs, so that starting is quick."""
+"""The command line. `commands` has the arguments, `wiring` what they build on, and the other folders their work."""
 
 import gc
 import sys
 
 import typer
 
-from regreen import admin, automation, deploying, kb, onboarding, proof, triage
-from regreen.diagnose import diagnose
+from regreen.commands import admin, automation, deployment, diagnose, heal, kb, onboarding, proofs, serve, triage
 from regreen.errors import UsageError
-from regreen.heal import heal
-from regreen.serve import serve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (diagnose, heal, serve, proof.verify, proof.proof, proof.key):
-    app.command()(command)
-for chore in (*onboarding.COMMANDS, *triage.COMMANDS, *automation.COMMANDS, *admin.COMMANDS, *deploying.COMMANDS):
-    app.command(hidden=chore.__name__.startswith("sandbox_"))(chore)
+for module in (diagnose, heal, serve, proofs, onboarding, triage, automation, admin, deployment):
+    for command in module.COMMANDS:
+        app.command(hidden=command.__name__.startswith("sandbox_"))(command)
 app.add_typer(kb.app, name="kb")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from regreen import kb
+from regreen.commands import kb
 from regreen.errors import UsageError
 from tests.knowledge.examples import model_folder, serving
 

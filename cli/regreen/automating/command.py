@@ -14,10 +14,11 @@ from pydantic import SecretStr
 from regreen.automating.forgetting import NOTE, Forgetful
 from regreen.automating.jobs import ACTIONS_ACCOUNT, Job, current_job, verdict_so_far
 from regreen.automating.telling import Teller
-from regreen.draining import Drain, all_handlers
 from regreen.errors import UsageError
-from regreen.sandboxing import build_runner
 from regreen.wiring import Installation
+from regreen.wiring.draining import Drain, all_handlers
+from regreen.wiring.forges import connect_forges
+from regreen.wiring.sandboxing import build_runner
 from regreen_checks.witness import Witness
 from regreen_collector.intake import Intake
 from regreen_collector.polling import pull_questions
@@ -26,16 +27,12 @@ from regreen_config.documents import InvalidSettings
 from regreen_config.flows import Flow
 from regreen_config.knowledge import Knowledge
 from regreen_config.models import Models
-from regreen_config.network import network_variables
 from regreen_config.settings import Settings
 from regreen_events.catalog import RunEnded
 from regreen_providers import incoming
 from regreen_providers.errors import ProviderError
-from regreen_providers.forges import Forges
-from regreen_providers.systems import connect_readers
 from regreen_providers.writers import connect_writers
 from regreen_providers.writing import HostWriter
-from regreen_repo.mirrors import Mirrors
 from regreen_store.dispatch import Handlers, Retries
 from regreen_store.store import Store
 from regreen_store.tables import AllowedRow, now
@@ -127,9 +124,8 @@ def _with_no_memory(settings: Settings, home: Path) -> tuple[Settings, list[str]
 
 def _handlers(installation: Installation, store: Store, job: Job) -> Handlers:
     settings = installation.settings
-    mirrors = Mirrors(installation.folder("mirrors"), network_variables(settings.network))
     try:
-        forges, writers = Forges(connect_readers(settings), settings, mirrors), connect_writers(settings)
+        forges, writers = connect_forges(installation), connect_writers(settings)
     except (InvalidSettings, ProviderError) as error:
         raise UsageError(str(error)) from None
     runs = RunCollector(forges, store, verdict_so_far, notes=() if settings.database_url else (NOTE,))

@@ -13,9 +13,9 @@ from regreen.backtesting.history import history_of
 from regreen.backtesting.outcome import Action, Outcome
 from regreen.backtesting.replay import Replayer
 from regreen.errors import UsageError
-from regreen.reading import FORGE_TROUBLE, connect_forges, visible, watched
-from regreen.sandboxing import build_runner
 from regreen.wiring import Installation
+from regreen.wiring.forges import FORGE_TROUBLE, connect_forges, visible, watched
+from regreen.wiring.sandboxing import build_runner
 from regreen_events.forge import Repo
 from regreen_logs.redaction import redact
 from regreen_logs.terminal import without_controls

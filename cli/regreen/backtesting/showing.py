@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from regreen import diagnosis_output
 from regreen.backtesting.outcome import Action, Outcome
+from regreen.diagnosing.showing import as_json
 from regreen_llm.calls import Spend
 
 _WOULD = {
@@ -33,7 +33,7 @@ def run_as_json(outcome: Outcome) -> dict[str, object]:
         "action": outcome.action,
         "proven": outcome.proven,
         "reason": outcome.reason,
-        "diagnosis": outcome.diagnosis and diagnosis_output.as_json(outcome.diagnosis),
+        "diagnosis": outcome.diagnosis and as_json(outcome.diagnosis),
         "patch": outcome.patch,
         "message": outcome.message,
         "seconds": round(outcome.seconds, 2),

@@ -7,8 +7,8 @@ from datetime import timedelta
 from regreen.doctoring.config import check_globs
 from regreen.doctoring.findings import Check, Finding, Status
 from regreen.doctoring.webhooks import Webhooks
-from regreen.reading import FORGE_TROUBLE, connect_forges, visible, watched
 from regreen.wiring import Installation
+from regreen.wiring.forges import FORGE_TROUBLE, connect_forges, visible, watched
 from regreen_config.connections import Connection
 from regreen_config.documents import InvalidSettings
 from regreen_config.policy import POLICY_FILE, Mode

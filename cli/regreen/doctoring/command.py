@@ -15,8 +15,8 @@ from regreen.doctoring.servers import check_servers
 from regreen.doctoring.workers import check_models, check_sandbox
 from regreen.errors import UsageError
 from regreen.initialising.finding import public_address
-from regreen.reading import FORGE_TROUBLE
 from regreen.wiring import Installation
+from regreen.wiring.forges import FORGE_TROUBLE
 from regreen_config.documents import InvalidSettings
 from regreen_events.catalog import Service
 from regreen_logs.redaction import redact

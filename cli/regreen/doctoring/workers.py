@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from regreen.doctoring.findings import Check, Finding, Status
 from regreen.errors import UsageError
-from regreen.sandboxing import build_runner, kubernetes_sandbox
 from regreen.wiring import Installation
+from regreen.wiring.sandboxing import build_runner, kubernetes_sandbox
 from regreen_config.models import Model
 from regreen_config.policy import Mode
 from regreen_config.settings import Settings

@@ -16,13 +16,14 @@ from regreen.healing.differences import left_out, lend_history
 from regreen.healing.healed import Healed, Outcome
 from regreen.healing.judging import judge
 from regreen.healing.loop import Loop, claim
-from regreen.proofs import stored_bundle
-from regreen.sandboxing import build_runner
+from regreen.operating.console import refusals_as_usage
 from regreen.wiring import Installation
+from regreen.wiring.sandboxing import build_runner
 from regreen_checks.building import check_for
 from regreen_checks.runner import Checkout
 from regreen_config.documents import InvalidSettings
 from regreen_config.policy import POLICY_FILE, Policy
+from regreen_console.reading.chains import bundle
 from regreen_providers.local.checkout import NoCheckout, find_head
 from regreen_repo.git import GitError
 from regreen_sandbox.interface import SandboxUnavailable
@@ -64,8 +65,8 @@ def _write_proof(healed: Healed, file: Path) -> None:
     if healed.incident is None:
         print(f"No check failed here, so there is no proof to write to {file}.", file=sys.stderr)
         return
-    with closing(Installation.find(look_in=None).open_store()) as store:
-        file.write_text(stored_bundle(store, healed.incident))
+    with closing(Installation.find(look_in=None).open_store()) as store, refusals_as_usage():
+        file.write_text(bundle(store, healed.incident))
 
 
 def _heal(

@@ -10,10 +10,10 @@ from typing import Self
 from filelock import FileLock, Timeout
 from sqlalchemy import delete
 
-from regreen.draining import Drain, all_handlers
 from regreen.errors import UsageError
 from regreen.healing.showing import Progress
 from regreen.wiring import Installation
+from regreen.wiring.draining import Drain, all_handlers
 from regreen_checks.runner import Runner
 from regreen_checks.witness import Witness
 from regreen_collector.polling import pull_questions

@@ -11,7 +11,7 @@ from typing import Any
 
 import typer
 
-from regreen import diagnosis_output
+from regreen.diagnosing import showing as diagnosis_output
 from regreen.healing.healed import Healed, Outcome
 from regreen_events.catalog import DiagnosisMade, Event, PlanFinished
 from regreen_events.checks import Check

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from regreen.reading import connect_forges
 from regreen.serving.lean import without
 from regreen.serving.node import Node
 from regreen.wiring import Installation
+from regreen.wiring.forges import connect_forges
 from regreen_config.documents import InvalidSettings
 from regreen_events.bus import Bus
 from regreen_events.catalog import Service
@@ -95,8 +95,8 @@ def _planner(node: Node) -> Handlers:
 
 
 def _operator(node: Node) -> Handlers:
-    from regreen.proofs import signing_key
-    from regreen.sandboxing import operators_runner
+    from regreen.wiring.keys import signing_key
+    from regreen.wiring.sandboxing import operators_runner
     from regreen_checks.witness import Witness
     from regreen_operator.handlers import handlers
     from regreen_providers.writers import connect_writers

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from regreen_console.access.callers import Caller
 from regreen_console.access.gate import caller_of
-from regreen_console.acting import approving, cases, diagnosing, proofs, registering, starting, steering
+from regreen_console.acting import approving, cases, diagnosing, registering, starting, steering
 from regreen_console.acting.means import Means
 from regreen_console.reading import approvals, chains, incidents, operations
 from regreen_console.reading import incident as in_full
@@ -64,7 +64,7 @@ class Questions:
         """Check an incident's evidence chain: whether it is intact, and whether the fix is proven.
         `with_bundle` adds the signed DSSE envelope for `regreen verify`, which is long."""
         chain = dict(chains.timeline(self._means.store, incident).chain)
-        return chain | {"bundle": json.loads(proofs.bundle(self._means.store, incident))} if with_bundle else chain
+        return chain | {"bundle": json.loads(chains.bundle(self._means.store, incident))} if with_bundle else chain
 
     def search_cases(self, words: str = "", repo: Glob = "*", limit: Limit = 10) -> object:
         """Find past failures by words or a fingerprint, each with its fix and what became of that."""

@@ -1,5 +1,6 @@
 """An incident's evidence: every step in it, and whether it is as it was written."""
 
+import zlib
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -15,6 +16,7 @@ from regreen_proof.summary import summarise
 from regreen_store.ledger import INSTALLATION, links
 from regreen_store.proof_tables import BundleRow, ExpiryRow
 from regreen_store.store import Store
+from regreen_store.tables import IncidentRow
 
 _TELLING = (
     *("action", "state", "status", "what", "description", "branch", "model", "outcome"),
@@ -87,6 +89,17 @@ def timeline_in(session: Session, incident: str) -> Timeline:
     )
     chain = Chain(intact=True, head=own[-1][1] if own else None, signed_head=signed, **facts)
     return Timeline(chain=chain, steps=tuple(steps))
+
+
+def bundle(store: Store, incident: str) -> str:
+    """The signed DSSE envelope, in JSON. Only the operator service makes one."""
+    incident = typed(incident)
+    with store.reading() as session:
+        if row := session.get(BundleRow, incident):
+            return zlib.decompress(row.packed).decode()
+        if session.get(IncidentRow, incident):
+            raise Missing(f"there is no bundle of {incident} yet: one is signed when the incident comes to rest")
+        raise no_incident(session, incident)
 
 
 def no_incident(session: Session, incident: str) -> Missing:

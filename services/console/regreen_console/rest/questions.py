@@ -7,7 +7,6 @@ from fastapi import APIRouter, Query, Response
 
 from regreen_config.console import Role
 from regreen_console.access.gate import SignedIn
-from regreen_console.acting import proofs
 from regreen_console.acting.means import Means
 from regreen_console.reading import approvals, cases, chains, flakes, incident, incidents, operations
 from regreen_console.reading.overview import Overview, overview
@@ -72,7 +71,7 @@ def about_incidents(router: APIRouter, means: Means) -> None:
     @router.get("/incidents/{id}/proof")
     def get_proof(id: str) -> Response:
         """Its signed bundle, a DSSE envelope that `regreen verify` checks."""
-        bundle = proofs.bundle(store, id)
+        bundle = chains.bundle(store, id)
         headers = {"Content-Disposition": f'attachment; filename="proof-{"".join(filter(str.isalnum, id))}.json"'}
         return Response(bundle, media_type="application/json", headers=headers)
 

@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from regreen.disk import disk_quota
 from regreen.errors import UsageError
 from regreen.wiring import Installation
+from regreen.wiring.disk import disk_quota
 from regreen_checks.runner import Runner
 from regreen_config.network import network_variables
 from regreen_config.settings import Settings

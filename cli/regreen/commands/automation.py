@@ -1,6 +1,5 @@
 """The arguments of the commands for rules, and running with no server."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -39,4 +38,4 @@ def ci(
     raise typer.Exit(handle_job(this_run, as_json))
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (plan, ci)
+COMMANDS = (plan, ci)

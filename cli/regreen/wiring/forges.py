@@ -1,7 +1,7 @@
 """The reading side of the forges, and the repositories that are watched there."""
 
-from regreen.disk import disk_quota
 from regreen.wiring import Installation
+from regreen.wiring.disk import disk_quota
 from regreen_config.documents import InvalidSettings
 from regreen_config.globs import matches_repository
 from regreen_config.network import network_variables

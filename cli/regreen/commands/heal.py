@@ -26,3 +26,6 @@ def heal(
     from regreen.healing.command import heal_checkout
 
     raise typer.Exit(heal_checkout(repo, run, log, passing, timeout, proof, as_json))
+
+
+COMMANDS = (heal,)

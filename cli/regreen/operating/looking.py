@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from regreen.errors import UsageError
-from regreen.operating import choice, console, refusals_as_usage, show
+from regreen.operating.console import choice, console, refusals_as_usage, show
 from regreen.wiring import Installation
 from regreen_config.console import MAIN_TOKEN, VIEWER_TOKEN
 from regreen_console.access import tokens
@@ -126,6 +126,11 @@ def ledger(incident_id: str, as_json: bool) -> None:
         raise UsageError(f"the evidence has been tampered with: {timeline.chain.problem}")
     for step in timeline.steps:
         show(step, [f"{step.at:%Y-%m-%d %H:%M:%S}  {step.hash:.8}  {step.actor:9}  {step.kind}  {step.gist}"], as_json)
+
+
+def proof(incident_id: str) -> None:
+    with console() as means:
+        print(chains.bundle(means.store, incident_id))
 
 
 def skips(glob: str, limit: int, as_json: bool) -> None:

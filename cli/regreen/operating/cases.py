@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from regreen.errors import UsageError
-from regreen.operating import choice, console, existing_store, you
+from regreen.operating.console import choice, console, existing_store, you
 from regreen.wiring import Installation
 from regreen_config.settings import Settings
 from regreen_console.acting.naming import repository_key

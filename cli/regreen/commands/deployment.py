@@ -1,6 +1,5 @@
 """The arguments of the commands for deployments."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -22,7 +21,7 @@ def kubernetes_secrets(
     folder: Annotated[Path, typer.Argument(metavar="OVERLAY", help="Such as deploy/k8s/overlays/bundled.")],
 ) -> None:
     """Make the secrets of a Kustomize overlay from its template. Those that exist are kept."""
-    from regreen.overlay_secrets import make_secrets
+    from regreen.initialising.overlay import make_secrets
 
     for line in make_secrets(folder):
         print(line)
@@ -46,4 +45,4 @@ def sandbox_agent(host: str, port: int) -> None:
         raise UsageError(str(error)) from None
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (migrate, kubernetes_secrets, sandbox_prepare, sandbox_agent)
+COMMANDS = (migrate, kubernetes_secrets, sandbox_prepare, sandbox_agent)

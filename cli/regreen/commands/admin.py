@@ -1,19 +1,18 @@
 """The arguments of the commands that show and steer an installation."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+from regreen.commands.options import AsJson, RepoGlob
+
 Limit = Annotated[int, typer.Option(min=1, max=10_000, help="How many to show.")]
-RepoGlob = Annotated[str, typer.Argument(metavar="[GLOB]", help="Repositories, as in the allow-list.")]
 Incident = Annotated[str, typer.Argument(metavar="ID", help="The incident's id.")]
 
 
 def overview(glob: RepoGlob = "*", days: int = 30, as_json: AsJson = False) -> None:
     """Count failures, fixes and model spend."""
-    from regreen import looking
+    from regreen.operating import looking
 
     looking.overview(glob, days, as_json)
 
@@ -28,35 +27,35 @@ def incidents(
     as_json: AsJson = False,
 ) -> None:
     """List incidents, each with its state and the reason."""
-    from regreen import looking
+    from regreen.operating import looking
 
     looking.incidents(glob, search, state, kind, category, limit, as_json)
 
 
 def incident(incident: Incident, as_json: AsJson = False) -> None:
     """Show an incident's causes, patch and approvals."""
-    from regreen import looking
+    from regreen.operating import looking
 
     looking.incident(incident, as_json)
 
 
 def ledger(incident: Incident, as_json: AsJson = False) -> None:
     """Check an incident's evidence, and print every step."""
-    from regreen import looking
+    from regreen.operating import looking
 
     looking.ledger(incident, as_json)
 
 
 def queue(glob: RepoGlob = "*", limit: Limit = 20, as_json: AsJson = False) -> None:
     """List the reports that wait for on-call."""
-    from regreen import looking
+    from regreen.operating import looking
 
     looking.queue(glob, limit, as_json)
 
 
 def accept(incident: Incident, as_json: AsJson = False) -> None:
     """Say that a diagnosis is right."""
-    from regreen.steering import act
+    from regreen.operating.steering import act
     from regreen_console.acting import steering
 
     act(as_json, steering.accept, incident)
@@ -64,7 +63,7 @@ def accept(incident: Incident, as_json: AsJson = False) -> None:
 
 def reject(incident: Incident, reason: Annotated[str, typer.Option(help="Why.")], as_json: AsJson = False) -> None:
     """Say that a diagnosis or its fix is wrong."""
-    from regreen.steering import act
+    from regreen.operating.steering import act
     from regreen_console.acting import steering
 
     act(as_json, steering.reject, incident, reason)
@@ -78,7 +77,7 @@ def correct(
     as_json: AsJson = False,
 ) -> None:
     """Give the real cause, which becomes a case."""
-    from regreen import steering
+    from regreen.operating import steering
 
     steering.correct(incident, category, cause, fix, as_json)
 
@@ -89,7 +88,7 @@ def retry(
     as_json: AsJson = False,
 ) -> None:
     """Try for a fix again."""
-    from regreen.steering import act
+    from regreen.operating.steering import act
     from regreen_console.acting import steering
 
     act(as_json, steering.retry, incident, hint)
@@ -97,7 +96,7 @@ def retry(
 
 def cancel(incident: Incident, as_json: AsJson = False) -> None:
     """Stop the work on an incident."""
-    from regreen.steering import act
+    from regreen.operating.steering import act
     from regreen_console.acting import steering
 
     act(as_json, steering.cancel, incident)
@@ -110,7 +109,7 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """Put your own patch through the guards and the proof."""
-    from regreen import steering
+    from regreen.operating import steering
 
     steering.submit(incident, patch, description, as_json)
 
@@ -122,7 +121,7 @@ def start(
     as_json: AsJson = False,
 ) -> None:
     """Take on a failed build or an issue."""
-    from regreen import steering
+    from regreen.operating import steering
 
     steering.start(what, repo, issue, as_json)
 
@@ -135,7 +134,7 @@ def approvals(
     as_json: AsJson = False,
 ) -> None:
     """List the approvals that wait for a person."""
-    from regreen import looking
+    from regreen.operating import looking
 
     looking.approvals(approval, repo, not every, limit, as_json)
 
@@ -146,7 +145,7 @@ def request(
     as_json: AsJson = False,
 ) -> None:
     """Ask for a person's approval."""
-    from regreen import steering
+    from regreen.operating import steering
 
     steering.request(incident, action, as_json)
 
@@ -162,7 +161,7 @@ def approve(
 
     It asks for your own token for the forge, or reads it from standard input, and does not keep it.
     """
-    from regreen import steering
+    from regreen.operating import steering
 
     steering.decide(approval, not deny, commit, version, as_json)
 
@@ -177,21 +176,21 @@ def register(
     as_json: AsJson = False,
 ) -> None:
     """Say that a coding tool is at work on a branch."""
-    from regreen import steering
+    from regreen.operating import steering
 
     steering.register(repo, branch, tool, link, seconds, release, as_json)
 
 
 def flaky(glob: RepoGlob = "*", limit: Limit = 20, as_json: AsJson = False) -> None:
     """List tests that failed and passed on the same commit."""
-    from regreen import looking
+    from regreen.operating import looking
 
     looking.flaky(glob, limit, as_json)
 
 
 def skips(glob: RepoGlob = "*", limit: Limit = 20, as_json: AsJson = False) -> None:
     """List what was not acted on, and why."""
-    from regreen import looking
+    from regreen.operating import looking
 
     looking.skips(glob, limit, as_json)
 
@@ -202,8 +201,8 @@ def pause(
     as_json: AsJson = False,
 ) -> None:
     """Stop all writes to the forge at once. Diagnosing goes on."""
-    from regreen import looking
-    from regreen.steering import act
+    from regreen.operating import looking
+    from regreen.operating.steering import act
     from regreen_console.acting import running
 
     if only_list:
@@ -217,7 +216,7 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Let writes go on again."""
-    from regreen.steering import act
+    from regreen.operating.steering import act
     from regreen_console.acting import running
 
     act(as_json, running.resume, glob)
@@ -225,7 +224,7 @@ def resume(
 
 def dead_letters(limit: Limit = 100, as_json: AsJson = False) -> None:
     """List the events that were given up on after all retries."""
-    from regreen import looking
+    from regreen.operating import looking
 
     looking.dead_letters(limit, as_json)
 
@@ -235,7 +234,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Hand dead letters to their service again."""
-    from regreen.steering import act
+    from regreen.operating.steering import act
     from regreen_console.acting import running
 
     act(as_json, running.replay, None if ids == ["all"] else ids)
@@ -246,12 +245,12 @@ def token(
     as_json: AsJson = False,
 ) -> None:
     """Print the token that opens the console, REST and MCP."""
-    from regreen import looking
+    from regreen.operating import looking
 
     looking.token(name, as_json)
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (
+COMMANDS = (
     *(token, overview, incidents, incident, ledger, flaky, skips),
     *(queue, accept, reject, correct, retry, cancel, submit, start, register),
     *(approvals, request, approve, pause, resume, dead_letters, replay),

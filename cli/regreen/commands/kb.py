@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from regreen.admin import AsJson
+from regreen.commands.options import AsJson
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Search, fill and tidy the past cases.")
 
@@ -34,9 +34,9 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Add post-mortems and tickets from Markdown, JSON Lines or CSV, or an export."""
-    from regreen import kb_commands
+    from regreen.operating import cases
 
-    kb_commands.import_files(paths, repo, form, encoding, day_first, replace, as_json)
+    cases.import_files(paths, repo, form, encoding, day_first, replace, as_json)
 
 
 @app.command()
@@ -52,10 +52,10 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add one case in words."""
-    from regreen import kb_commands
+    from regreen.operating import cases
 
     words = {"summary": summary, "fix": fix, "cause": cause, "evidence": evidence}
-    kb_commands.add(words | {"repo": repo, "category": category, "fingerprint": fingerprint, "url": url}, as_json)
+    cases.add(words | {"repo": repo, "category": category, "fingerprint": fingerprint, "url": url}, as_json)
 
 
 @app.command()
@@ -69,9 +69,9 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Find past cases, with what became of each fix. With no words, list the newest."""
-    from regreen import kb_commands
+    from regreen.operating import cases
 
-    kb_commands.search(" ".join(words or []), repo, limit, as_json)
+    cases.search(" ".join(words or []), repo, limit, as_json)
 
 
 @app.command()
@@ -80,9 +80,9 @@ def export(
     as_json: Annotated[bool, typer.Option("--json", help="An export is one JSON object a line either way.")] = True,
 ) -> None:
     """Print every case as JSON Lines, which `import` reads back."""
-    from regreen import kb_commands
+    from regreen.operating import cases
 
-    kb_commands.export(repo)
+    cases.export(repo)
 
 
 @app.command()
@@ -96,14 +96,14 @@ def prune(
     as_json: AsJson = False,
 ) -> None:
     """Remove the cases that have not changed for `knowledge.keep_days`."""
-    from regreen import kb_commands
+    from regreen.operating import cases
 
-    kb_commands.prune(older_than, repo, dry_run, as_json)
+    cases.prune(older_than, repo, dry_run, as_json)
 
 
 @app.command()
 def embed(as_json: AsJson = False) -> None:
     """Fetch the embedding model if need be, and embed all waiting cases now."""
-    from regreen import kb_commands
+    from regreen.operating import cases
 
-    kb_commands.embed(as_json)
+    cases.embed(as_json)

@@ -1,12 +1,11 @@
 """The arguments of the commands for setting up."""
 
-from collections.abc import Callable
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from regreen.admin import AsJson, RepoGlob
+from regreen.commands.options import AsJson, RepoGlob
 
 PublicUrl = Annotated[
     str | None, typer.Option("--url", metavar="URL", help="Where the forge reaches Regreen, for the webhook.")
@@ -90,4 +89,4 @@ def schema(
     print(schema_text(file), end="")
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (init, doctor, backtest, schema)
+COMMANDS = (init, doctor, backtest, schema)

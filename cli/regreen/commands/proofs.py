@@ -5,15 +5,14 @@ from typing import Annotated
 
 import typer
 
-from regreen.admin import AsJson
+from regreen.commands.options import AsJson
 
 
 def proof(incident: Annotated[str, typer.Argument(help="The incident's id.")]) -> None:
     """Print an incident's signed proof bundle."""
-    from regreen.operating import existing_store
-    from regreen.proofs import stored_bundle
+    from regreen.operating import looking
 
-    print(stored_bundle(existing_store(), incident))
+    looking.proof(incident)
 
 
 def verify(
@@ -31,7 +30,10 @@ def verify(
 
 def key() -> None:
     """Print the public key that this installation's bundles are checked with."""
-    from regreen.proofs import public_pem
     from regreen.wiring import Installation
+    from regreen.wiring.keys import public_pem
 
     print(public_pem(Installation.find(look_in=Path())), end="")
+
+
+COMMANDS = (verify, proof, key)

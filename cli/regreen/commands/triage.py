@@ -1,12 +1,11 @@
 """The arguments of the commands for issue triage."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from regreen.admin import AsJson
+from regreen.commands.options import AsJson
 
 
 def triage(
@@ -18,9 +17,9 @@ def triage(
     as_json: AsJson = False,
 ) -> None:
     """Tell each issue's kind and its likely duplicates, with no forge and no chat model."""
-    from regreen import triage_files
+    from regreen import triaging
 
-    triage_files.run(issues, history, encoding, as_json)
+    triaging.run(issues, history, encoding, as_json)
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (triage,)
+COMMANDS = (triage,)

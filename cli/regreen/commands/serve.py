@@ -24,3 +24,6 @@ def serve(
         from regreen.serving.command import serve_services
 
     serve_services(services or [], host, port)
+
+
+COMMANDS = (serve,)

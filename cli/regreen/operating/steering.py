@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Concatenate, ParamSpec
 
 from regreen.errors import UsageError
-from regreen.looking import approval_lines
-from regreen.operating import choice, console, show, you
+from regreen.operating.console import choice, console, show, you
+from regreen.operating.looking import approval_lines
 from regreen_console.access.callers import Caller
 from regreen_console.acting import approving, registering, starting, steering
 from regreen_console.acting.means import Means, Receipt

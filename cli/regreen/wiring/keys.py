@@ -1,12 +1,10 @@
-"""An installation's signing key and its stored bundles."""
+"""An installation's signing key."""
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from regreen.errors import UsageError
-from regreen.operating import refusals_as_usage
 from regreen.wiring import Installation
 from regreen_proof.keys import UnusableKey, as_pem, create_if_missing, private_key
-from regreen_store.store import Store
 
 
 def signing_key(installation: Installation) -> Ed25519PrivateKey:
@@ -26,10 +24,3 @@ def public_pem(installation: Installation) -> str:
             " Run this where the operator runs, with its REGREEN_HOME or REGREEN_PROOF_KEY"
         )
     return as_pem(signing_key(installation).public_key())
-
-
-def stored_bundle(store: Store, incident: str) -> str:
-    from regreen_console.acting.proofs import bundle
-
-    with refusals_as_usage():
-        return bundle(store, incident)

@@ -6,8 +6,8 @@ from datetime import timedelta
 
 from sqlalchemy import func, select
 
-from regreen.proofs import signing_key
 from regreen.wiring import Installation
+from regreen.wiring.keys import signing_key
 from regreen_checks.witness import Witness
 from regreen_collector import handlers as collector
 from regreen_diagnoser import handlers as diagnoser

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import BinaryIO, cast
 
-from regreen.diagnosis_output import as_json, as_text
+from regreen.diagnosing.showing import as_json, as_text
 from regreen.errors import UsageError
 from regreen_logs.diagnosis import Diagnosis, UnreadableLog
 from regreen_logs.paths import TrackedPaths, without_checkout

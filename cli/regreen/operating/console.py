@@ -54,14 +54,9 @@ def console() -> Iterator[Means]:
 
 
 def _connect(installation: Installation) -> "Forges":
-    from regreen_config.network import network_variables
-    from regreen_providers.forges import Forges
-    from regreen_providers.systems import connect_readers
-    from regreen_repo.mirrors import Mirrors
+    from regreen.wiring.forges import connect_forges
 
-    settings = installation.settings
-    mirrors = Mirrors(installation.folder("mirrors"), network_variables(settings.network))
-    return Forges(connect_readers(settings), settings, mirrors)
+    return connect_forges(installation)
 
 
 def you() -> Caller:

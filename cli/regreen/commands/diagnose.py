@@ -18,7 +18,10 @@ def diagnose(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object for each log.")] = False,
 ) -> None:
     """Say why a build failed, from its log."""
-    from regreen.diagnose_logs import reports
+    from regreen.diagnosing.command import reports
 
     for report in reports(logs, passing, repo, as_json):
         typer.echo(report)
+
+
+COMMANDS = (diagnose,)
