@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from regreen_checks.documents import join
 from regreen_checks.launchers import Launch, Source, launch_of, program_name
@@ -13,7 +14,7 @@ from regreen_checks.packages import MANAGERS, Package, install_root, members, pa
 from regreen_checks.shell import EACH, Options, Shell, options, within, written
 from regreen_checks.task_runners import TASK_RUNNERS, tasks
 from regreen_checks.toxfiles import ToxFile
-from regreen_repo.files import Files, read_text
+from regreen_repo.files import Files, once_per_files, read_text
 
 MAX_CALLS = 2_000
 MAX_DEPTH = 12
@@ -43,7 +44,7 @@ class Call:
     is_wrapper: bool = False
     """The calls that it makes follow it."""
 
-    @property
+    @cached_property
     def program(self) -> str:
         return program_name(self.words[0])
 
@@ -73,10 +74,15 @@ class Trace:
 
 
 def trace(files: Files, command: str, directory: str = ".", environment: Mapping[str, str] = {}) -> Trace:
+    return _trace(files, command, directory, tuple(environment.items()))
+
+
+@once_per_files
+def _trace(files: Files, command: str, directory: str, environment: tuple[tuple[str, str], ...]) -> Trace:
     tracer = _Tracer(files)
     found: list[Call] = []
     with suppress(RecursionError):
-        for call in tracer.script(command, Call(("",), directory, environment), wrapper=None):
+        for call in tracer.script(command, Call(("",), directory, dict(environment)), wrapper=None):
             found.append(call)
             if len(found) > MAX_CALLS:
                 break

@@ -18,7 +18,7 @@ from regreen_checks.programs import compares_tree, rewrites
 from regreen_checks.releases import command_releases, name_releases
 from regreen_checks.shell import ROOT, Shell, is_literal, within
 from regreen_checks.toxfiles import ToxFile
-from regreen_repo.files import Files
+from regreen_repo.files import Files, paths_named
 
 _SECRET = re.compile(r"\$\{\{[^}]*\bsecrets\b(?!\.(GITHUB|GITEA|CODECOV|COVERALLS)_)")
 _WORKSPACE = re.compile(r"\$(\{)?(?:GITHUB_WORKSPACE|CI_PROJECT_DIR|WORKSPACE)(?(1)\}|\b)")
@@ -63,14 +63,14 @@ def declarations(files: Files, definition: str | None, job_name: str = "") -> It
             command = shlex.join([manager, "run", name])
             if not name.startswith("-"):
                 yield Declaration(command, package.directory, "package.json", spellings=(*spellings, f"{label} {name}"))
-    for path in files.paths():
+    for path in paths_named(files, *NAMES, "tox.ini"):
         name, directory = path.rpartition("/")[2], parent(path)
         if name in NAMES:
             makefile = Makefile(files, directory, name)
             for target in filter(re.compile(r"\w[\w./:-]*").fullmatch, makefile.rules):
                 spellings = [f"make -C {directory} {target}", *(["make"] if target == makefile.default_goal() else [])]
                 yield Declaration(f"make {target}", directory, path, spellings=tuple(spellings))
-        elif name == "tox.ini":
+        else:
             for target in filter(re.compile(r"\w[\w.-]*").fullmatch, ToxFile(files, directory).environments()):
                 yield Declaration(f"tox -e {target}", directory, path, spellings=(f"tox run -e {target}",))
 

@@ -1,16 +1,22 @@
 """A repository's structured files. One that is broken or too large reads as empty, since its tool will say why."""
 
 import configparser
+import itertools
 import json
 import posixpath
 import tomllib
 from collections.abc import Callable
-from functools import lru_cache
+from operator import itemgetter
+from threading import Lock
 from typing import Any
 
 import yaml
+from cachetools import LRUCache, cached
+from yaml.composer import Composer
+from yaml.cyaml import CParser  # type: ignore[attr-defined]
+from yaml.resolver import BaseResolver
 
-from regreen_repo.files import Files, read_text
+from regreen_repo.files import Files, once_per_files, read_text
 
 Table = dict[str, Any]
 
@@ -74,9 +80,10 @@ def exists(files: Files, directory: str, name: str) -> bool:
     return files.read(join(directory, name)) is not None
 
 
+@once_per_files
 def _read(files: Files, path: str, parse: Callable[[str], object]) -> Table:
     try:
-        return table(parse(read_text(files, path)))
+        return table(parse(text)) if (text := read_text(files, path)) else {}
     except (ValueError, RecursionError, yaml.YAMLError, configparser.Error):
         return {}
 
@@ -87,30 +94,39 @@ def _parse_ini(text: str) -> Table:
     return {name: dict(section) for name, section in parser.items()}
 
 
+class _Loader(Composer, CParser, BaseResolver):  # type: ignore[misc]
+    """libyaml's parser without its composer, which would crash the process on deep nesting."""
+
+    def __init__(self, text: str) -> None:
+        CParser.__init__(self, text)
+        Composer.__init__(self)
+        BaseResolver.__init__(self)
+
+
 def _parse_yaml(text: str) -> object:
+    return _weighed_yaml(text)[0]
+
+
+# One commit after another has the same pipelines.
+@cached(LRUCache(2 * MAX_YAML_CHARACTERS, getsizeof=itemgetter(1)), lock=Lock())
+def _weighed_yaml(text: str) -> tuple[object, int]:
     """Scalars stay text, so that `on` and `3.10` mean what they say. No tag builds an object."""
     if len(text) > MAX_YAML_CHARACTERS:
         raise ValueError("too large")
-    budget = iter(range(MAX_YAML_VALUES))
+    values = itertools.count(1)
 
     def build(node: yaml.Node) -> object:
-        if next(budget, None) is None:
+        if next(values) > MAX_YAML_VALUES:
             raise ValueError("too many values once aliases are expanded")
         if isinstance(node, yaml.SequenceNode):
-            values = [build(child) for child in node.value]
-            return {"!reference": values} if node.tag == "!reference" else values
+            listed = [build(child) for child in node.value]
+            return {"!reference": listed} if node.tag == "!reference" else listed
         if isinstance(node, yaml.MappingNode):
             own = {str(key.value): build(value) for key, value in node.value if isinstance(key, yaml.ScalarNode)}
             merged = reversed(items(own.pop("<<", None)))
             return {key: value for base in merged for key, value in table(base).items()} | own
         return node.value
 
-    document = _last_document(text)
-    return build(document) if document else None
-
-
-@lru_cache(maxsize=32)
-def _last_document(text: str) -> yaml.Node | None:
-    """A GitLab file may start with one that declares its inputs. Parsing is slow, and each run reads the same files."""
-    documents: list[yaml.Node] = list(yaml.compose_all(text, Loader=yaml.BaseLoader))
-    return documents[-1] if documents else None
+    # A GitLab file may start with a document that declares its inputs.
+    documents = list(yaml.compose_all(text, Loader=_Loader))
+    return build(documents[-1]) if documents else None, len(text) + 10 * next(values)

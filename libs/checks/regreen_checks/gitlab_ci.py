@@ -1,15 +1,15 @@
 """The jobs of a GitLab configuration, with its includes, `extends`, defaults and matrices worked in."""
 
+import fnmatch
 import glob
 import itertools
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from regreen_checks.documents import Table, items, join, read_yaml, strings, table
 from regreen_checks.jobs import MAX_LEGS, Job, Pipeline, Step, variables
-from regreen_repo.files import Files
+from regreen_repo.files import Files, paths_ending
 
 _INHERITED = ("image", "services", "before_script", "after_script")
 _KEYWORDS = {"default", "include", "stages", "variables", "workflow", "cache", "spec", *_INHERITED}
@@ -94,7 +94,7 @@ def _with_includes(files: Files, path: str, seen: set[str]) -> tuple[Table, bool
     complete = bool(own)
     for include in items(own.get("include")):
         pattern = join(".", str(table(include).get("local", include)).lstrip("/"))
-        paths = [each for each in files.paths() if fnmatchcase(each, pattern)]
+        paths = fnmatch.filter(paths_ending(files, ".yml", ".yaml"), pattern)
         complete &= bool(paths)
         for each in paths:
             included, whole = _with_includes(files, each, seen)

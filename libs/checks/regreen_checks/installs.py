@@ -33,6 +33,7 @@ _STARTS = {
                       "cargo update", "cargo metadata", "poetry check"),
     Install.SYSTEM: ("apt", "apt-get", "apk", "dnf", "yum", "brew", "corepack", "uv python install"),
 }  # fmt: skip
+_WHOLE_WORDS = {kind: tuple(f"{start} " for start in starts) for kind, starts in _STARTS.items()}
 
 
 def install_kind(call: Call) -> Install | None:
@@ -45,7 +46,7 @@ def install_kind(call: Call) -> Install | None:
             return None
         return Install.NODE_GLOBAL if {"-g", "--global"} & set(call.words) else Install.NODE
     named = " ".join([call.program, *options(call.arguments).operands, ""])
-    return next((kind for kind, starts in _STARTS.items() if named.startswith(tuple(f"{s} " for s in starts))), None)
+    return next((kind for kind, starts in _WHOLE_WORDS.items() if named.startswith(starts)), None)
 
 
 def is_preamble(call: Call) -> bool:

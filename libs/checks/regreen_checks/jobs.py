@@ -1,7 +1,9 @@
 """The one shape in which the pipelines of every CI system are read."""
 
+import glob
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
 from regreen_checks.documents import Table, table
 
@@ -44,6 +46,15 @@ class Job:
     """For one leg of a matrix, the globs of its name."""
     settings: Table = field(default_factory=dict)
     """Its declaration, in its CI system's own words."""
+
+    def closeness(self, shown: str) -> int:
+        """How well this leg fits the name that the CI shows, or 0. GitHub cuts a long name short."""
+        fitting = [
+            name
+            for name in self.shown_as
+            if fnmatchcase(shown, name) or (shown.endswith("...") and name.startswith(glob.escape(shown[:-3])))
+        ]
+        return max((len(name.replace("*", "")) + 1 for name in fitting), default=0)
 
 
 @dataclass(frozen=True)

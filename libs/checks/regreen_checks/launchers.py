@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 
 from regreen_checks.shell import options
 
@@ -50,6 +51,7 @@ _GROUP_OPTIONS = ("--group", "--only-group", "--extra")
 _VALUED = (*_GROUP_OPTIONS, "-p", "--package", "--python", "--from", "--spec", "--with", "--project", "--env-file")
 
 
+@lru_cache(maxsize=1024)
 def program_name(word: str) -> str:
     """`ruff` for `.venv/bin/ruff` and `ruff@0.4`, `python` for `python3.12`."""
     name = re.split(r"(?<=.)(?:@|[=~<>]=)", word)[0]

@@ -22,7 +22,7 @@ from regreen_checks.preparation import HOME, Preparation, exports
 from regreen_checks.programs import NEED_THE_PROJECT, python_linters
 from regreen_checks.shell import options, written
 from regreen_events.checks import SetupStep
-from regreen_repo.files import Files, read_text
+from regreen_repo.files import Files, once_per_files, read_text
 
 _FETCHED = f"{HOME}/node"
 _SETTINGS = (".npmrc", ".yarnrc", ".yarnrc.yml", "pnpm-workspace.yaml", ".pnpmfile.cjs")
@@ -108,10 +108,7 @@ class NodeSetup:
         names = {name.rpartition("/")[2].removesuffix("-cli") for name in package.dependencies}
         if program in names or (program == "tsc" and "typescript" in names):
             return program not in (*MANAGERS, "make", "diff")
-        if f'"{program}":' not in read_text(self._files, lock := join(package.directory, "package-lock.json")):
-            return False
-        locked = table(read_json(self._files, lock), "packages")
-        return any(program in table(entry, "bin") for path, entry in locked.items() if path.count("node_modules") == 1)
+        return program in _locked_programs(self._files, package.directory)
 
     def _need(self, root: Package, call: Call) -> None:
         self._roots[root.directory] = root
@@ -168,9 +165,9 @@ class NodeSetup:
         return f"{manager} install {'--frozen-lockfile' if locked else '--no-lockfile'}"
 
     def _inputs(self, root: Package, packages: list[Package]) -> tuple[str, ...]:
-        named = [join(root.directory, name) for name in (*LOCK_FILES, *_SETTINGS)]
-        named += [join(package.directory, "package.json") for package in packages]
-        folders = [join(root.directory, name) + "/" for name in ("patches", ".yarn/patches", ".yarn/releases")]
+        named = {join(root.directory, name) for name in (*LOCK_FILES, *_SETTINGS)}
+        named |= {join(package.directory, "package.json") for package in packages}
+        folders = tuple(join(root.directory, name) + "/" for name in ("patches", ".yarn/patches", ".yarn/releases"))
         for package in packages:
             specs = [
                 str(spec)
@@ -179,8 +176,14 @@ class NodeSetup:
                 for spec in table(package.manifest, key).values()
             ]
             local = [join(package.directory, spec[5:]) for spec in specs if spec.startswith("file:")]
-            named += [*local, *(join(path, "package.json") for path in local)]
-        return tuple(path for path in self._files.paths() if path in named or path.startswith(tuple(folders)))
+            named |= {*local, *(join(path, "package.json") for path in local)}
+        return tuple(path for path in self._files.paths() if path in named or path.startswith(folders))
+
+
+@once_per_files
+def _locked_programs(files: Files, directory: str) -> set[str]:
+    locked = table(read_json(files, join(directory, "package-lock.json")), "packages")
+    return {name for path, entry in locked.items() if path.count("node_modules") == 1 for name in table(entry, "bin")}
 
 
 def _own_install(call: Call, root: Package, locked: bool) -> list[str]:

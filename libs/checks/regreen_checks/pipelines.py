@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -11,16 +11,18 @@ from regreen_checks.gitlab_ci import gitlab_legs, read_gitlab
 from regreen_checks.jenkinsfiles import read_stages
 from regreen_checks.jobs import Job, Pipeline
 from regreen_checks.workflows import read_workflow, workflow_legs
-from regreen_repo.files import Files, read_text
+from regreen_repo.files import Files, once_per_files, read_text
 
 _WORKFLOW = re.compile(r"\.(github|gitea|forgejo)/workflows/[^/]+\.ya?ml")
 
 
-def definitions(files: Files) -> list[str]:
+@once_per_files
+def definitions(files: Files) -> Sequence[str]:
     return [
         path
         for path in files.paths()
-        if is_workflow(path) or path == ".gitlab-ci.yml" or path.rpartition("/")[2].startswith("Jenkinsfile")
+        if (path[0] == "." and (is_workflow(path) or path == ".gitlab-ci.yml"))
+        or ("Jenkinsfile" in path and path.rpartition("/")[2].startswith("Jenkinsfile"))
     ]
 
 
@@ -51,18 +53,9 @@ def legs(files: Files, pipeline: Pipeline, shown: str = "") -> Iterator[Job]:
 
 
 def legs_shown_as(files: Files, pipeline: Pipeline, shown: str) -> list[Job]:
-    """Those that the CI would call so, the closest match first. GitHub cuts a long name short."""
+    """Those that the CI would call so, by the closest match."""
     shown = " ".join(shown.split())
-
-    def closeness(leg: Job) -> int:
-        fitting = [
-            name
-            for name in leg.shown_as
-            if fnmatchcase(shown, name) or (shown.endswith("...") and name.startswith(glob.escape(shown[:-3])))
-        ]
-        return max((len(name.replace("*", "")) + 1 for name in fitting), default=0)
-
-    found = [(closeness(leg), leg) for leg in legs(files, pipeline, shown)]
+    found = [(leg.closeness(shown), leg) for leg in legs(files, pipeline, shown)]
     best = max((rank for rank, _ in found), default=0)
     return [leg for rank, leg in found if rank == best > 0]
 

@@ -4,9 +4,15 @@ import re
 
 from regreen_logs.diagnosis import Cause
 from regreen_logs.paths import TrackedPaths
+from regreen_repo.files import Files, once_per_files
 
 MAX_PLACES = 50
 _PLACE = re.compile(r"""((?:[\w@~.+-]+[/\\])*[\w@+.-]+\.[A-Za-z]\w{0,9})(?:(?:", line |[:(]\[?)(\d{1,7}))?""")
+
+
+@once_per_files
+def tracked_paths(files: Files) -> TrackedPaths:
+    return TrackedPaths(files.paths())
 
 
 def places_in(text: str) -> list[tuple[str, int]]:

@@ -15,7 +15,7 @@ from regreen_checks.programs import NEED_THE_PROJECT, python_linters
 from regreen_checks.requirements import MAIN, MANIFESTS, Declared, Project, exact_version, parse, read_requirements
 from regreen_checks.shell import Options, options, written
 from regreen_events.checks import SetupStep
-from regreen_repo.files import Files, read_text
+from regreen_repo.files import Files, paths_ending, paths_named, read_text
 
 ENVIRONMENT = f"{HOME}/python"
 NEW_ENVIRONMENT = f"python3 -m venv {ENVIRONMENT}"
@@ -100,12 +100,11 @@ def installed_by(call: Call, declared: Declared) -> set[str]:
 
 def manifests(files: Files, *more: str) -> tuple[str, ...]:
     """The files that can change what an install yields."""
+    names = (*MANIFESTS, *more)
     return tuple(
         path
-        for path in files.paths()
-        if path in more
-        or path.rpartition("/")[2] in (*MANIFESTS, *more)
-        or re.search(r"(requirements|constraints).*\.txt$", path)
+        for path in paths_ending(files, ".txt", *names)
+        if path in more or path.rpartition("/")[2] in names or re.search(r"(requirements|constraints).*\.txt$", path)
     )
 
 
@@ -141,7 +140,7 @@ def _wanted(declared: Declared, users: Sequence[Call]) -> list[Requirement]:
 def _workspace_members(project: Project) -> list[str]:
     """The folders of the repository's other projects that this one depends on."""
     names = set(map(canonicalize_name, table(project.pyproject, "tool", "uv", "sources"))) - {project.name}
-    folders = [parent(path) for path in project.files.paths() if path.endswith("pyproject.toml")] if names else []
+    folders = map(parent, paths_named(project.files, "pyproject.toml") if names else ())
     return [folder for folder in folders if Project(project.files, folder).name in names]
 
 

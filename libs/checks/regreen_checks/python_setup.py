@@ -78,7 +78,7 @@ class PythonSetup:
         if all(asks_only_for(call, ("pip", "setuptools", "wheel", "uv", "poetry", "pdm")) for call in installs):
             installs = []
         covered = {name for call in installs for name in installed_by(call, self._declared(call.directory))}
-        covered -= {name for name in python_linters() if self._version_in_ci(name)}
+        covered -= {name for name in covered & python_linters().keys() if self._version_in_ci(name)}
         self._note_tools([call for call in calls if call.program not in covered or call.source is Source.PYPI])
         links = self._expected_environments(calls)
         users = [call for call in calls if self._needs_project(call)]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from regreen_config import registries
 from regreen_config.globs import matches_repository
-from regreen_repo.files import Files, read_text
+from regreen_repo.files import Files, paths_named, read_text
 from regreen_sandbox.interface import JobResult, Registry
 
 _LOCK_FILE = re.compile(r"(.*/)?(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|[\w.-]+\.lock|pylock.*\.toml)")
@@ -26,7 +26,7 @@ def registries_for(configured: Mapping[str, registries.Registry], repo_key: str,
             default=each.default,
             scopes=each.scopes,
             # uv calls a lock file stale if its index differs, and then moves every package.
-            for_uv=all(each.url in read_text(files, path) for path in _named(files, "uv.lock")),
+            for_uv=all(each.url in read_text(files, path) for path in paths_named(files, "uv.lock")),
         )
         for name, each in configured.items()
         if matches_repository(repo_key, each.repositories)
@@ -35,7 +35,7 @@ def registries_for(configured: Mapping[str, registries.Registry], repo_key: str,
 
 def token_placeholders(files: Files) -> dict[str, str]:
     """Yarn and pnpm cannot read a settings file that names an unset variable. The gateway replaces what they send."""
-    texts = (read_text(files, path) for path in _named(files, ".npmrc", ".yarnrc.yml"))
+    texts = (read_text(files, path) for path in paths_named(files, ".npmrc", ".yarnrc.yml"))
     return {name: "added-by-the-gateway" for text in texts for name in _TOKEN_VARIABLE.findall(text)}
 
 
@@ -57,7 +57,3 @@ def _hosts(lock: bytes) -> dict[bytes, set[bytes]]:
         scope = re.search(rb"/(@[\w.-]+)", match[0])
         found.setdefault((scope[1] if scope else b"") + match[2], set()).add(match[1])
     return found
-
-
-def _named(files: Files, *names: str) -> list[str]:
-    return [path for path in files.paths() if path.rpartition("/")[2] in names]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from packaging.requirements import Requirement
@@ -23,14 +22,17 @@ from regreen_checks.documents import (
     table,
     upwards,
 )
+from regreen_checks.pipelines import definitions
 from regreen_checks.toxfiles import ToxFile
-from regreen_repo.files import Files, read_text
+from regreen_repo.files import Files, once_per_files, paths_ending, read_text
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "poetry.lock", "pdm.lock", "Pipfile", "Pipfile.lock")
 MAIN = ""
 """The group of what the project needs to run."""
 
 _REQUIREMENTS_FILE = re.compile(r"(?:[\w-]+/)?(?:[\w.-]*requirements[\w.-]*|requirements/[\w.-]+)\.txt")
+_PIP_INSTALL = re.compile(r"(?m)^[^#\n]*?\b(?:pip3?|pipx|uv tool) install ([^#;&|\n]*)")
+_NOT_FROM_AN_INDEX = {"editable", "virtual", "git", "directory", "path", "reference"}
 _ARCHIVE = re.compile(r"\.(whl|zip|tar|tgz|gz|bz2|xz|tbz|txz|tlz|lz|lzma)$")
 
 
@@ -80,7 +82,7 @@ class Project:
     def requirements_files(self) -> list[str]:
         """Relative to the folder."""
         start = "" if self.directory == "." else f"{self.directory}/"
-        names = (path.removeprefix(start) for path in self.files.paths() if path.startswith(start))
+        names = (path.removeprefix(start) for path in paths_ending(self.files, ".txt") if path.startswith(start))
         return [
             name
             for name in names
@@ -93,14 +95,7 @@ class Project:
         versions: dict[str, list[str]] = {}
         for name in ("uv.lock", "poetry.lock", "pdm.lock"):
             for package in map(table, items(read_toml(self.files, join(self.directory, name)).get("package"))):
-                if not table(package, "source").keys() & {
-                    "editable",
-                    "virtual",
-                    "git",
-                    "directory",
-                    "path",
-                    "reference",
-                }:
+                if not table(package, "source").keys() & _NOT_FROM_AN_INDEX:
                     versions.setdefault(str(package.get("name")), []).append(str(package.get("version")))
         return parse(f"{name}=={found[0]}" for name, found in versions.items() if len(set(found)) == 1)
 
@@ -238,12 +233,11 @@ def _poetry_range(version: str) -> str:
     return f">={match[2]}{match[3]},<" + ".".join(map(str, [*parts[:kept], parts[kept] + 1]))
 
 
-def _pipeline_installs(files: Files) -> Iterator[str]:
-    for path in files.paths():
-        if fnmatchcase(path, ".git*/workflows/*") or path in (".gitlab-ci.yml", "Jenkinsfile"):
-            text = read_text(files, path).replace("\\\n", " ")
-            for line in re.findall(r"(?m)^[^#\n]*?\b(?:pip3?|pipx|uv tool) install ([^#;&|\n]*)", text):
-                yield from (word.strip("'\"") for word in line.split())
+@once_per_files
+def _pipeline_installs(files: Files) -> list[str]:
+    texts = (read_text(files, path).replace("\\\n", " ") for path in definitions(files))
+    lines = (line for text in texts if " install " in text for line in _PIP_INSTALL.findall(text))
+    return list(dict.fromkeys(word.strip("'\"") for line in lines for word in line.split()))
 
 
 def _hook_versions(files: Files) -> Iterator[str]:

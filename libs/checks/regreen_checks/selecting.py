@@ -4,12 +4,12 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 
 from regreen_checks.calls import Call, trace
 from regreen_checks.declared import Declaration, declarations, is_safe
 from regreen_checks.installs import install_kind, is_preamble
 from regreen_checks.narrowing import narrowed, reads_only_source, real_work
+from regreen_checks.places import tracked_paths
 from regreen_checks.programs import own_check, runs_tool, usual_directory
 from regreen_checks.releases import command_releases
 from regreen_checks.reproducing import FailedJob, reproduction
@@ -60,11 +60,11 @@ class _Choice:
         job: FailedJob,
     ) -> None:
         self._files, self._tools, self._definition, self.job = files, tools, definition, job
-        self._tracked, self._printed = TrackedPaths(files.paths()), list(dict.fromkeys(paths))
+        self._printed = list(dict.fromkeys(paths))
+        self._tracked = tracked_paths(files) if paths else TrackedPaths(())
         self.named = [path for printed in self._printed if (path := self._tracked.resolve(printed))]
         self._declared = list(declarations(files, definition, job.name))
         self._lines = list(dict.fromkeys(line for text in echoed[:MAX_ECHOED] for line in _lines(text)))
-        self._calls = cache(self._trace)
 
     def shown(self) -> Iterator[int]:
         shown = [{*_lines(each.command), *_spellings(each)} for each in self._declared]
@@ -109,7 +109,7 @@ class _Choice:
         releases = command_releases(self._files, whole.command, whole.directory)
         return part if not releases and is_safe(self._files, part, inner) else None
 
-    def _trace(self, index: int) -> tuple[Call, ...]:
+    def _calls(self, index: int) -> tuple[Call, ...]:
         each = self._declared[index]
         return trace(self._files, each.command, each.directory, each.environment).calls
 

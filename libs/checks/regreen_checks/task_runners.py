@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from regreen_checks.documents import Table, items, join, parent, read_json, strings, table
 from regreen_checks.packages import Package, all_packages, install_root, members, packages_around
 from regreen_checks.shell import options, written
-from regreen_repo.files import Files
+from regreen_repo.files import Files, paths_named
 
 TASK_RUNNERS = ("turbo", "nx", "lerna")
 
@@ -77,9 +77,8 @@ def _nx(
 
 def _nx_projects(files: Files, root: Package) -> list[Package]:
     found = {each.directory: each.manifest | table(each.manifest, "nx") for each in all_packages(files)}
-    for path in files.paths():
-        if path.rpartition("/")[2] == "project.json":
-            found[parent(path)] = found.get(parent(path), {}) | read_json(files, path)
+    for path in paths_named(files, "project.json"):
+        found[parent(path)] = found.get(parent(path), {}) | read_json(files, path)
     return [Package(folder, manifest) for folder, manifest in found.items() if folder != root.directory]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from regreen_checks.documents import Table, items, join, read_yaml, strings, table
 from regreen_checks.expressions import EXPRESSION, Partial, fill, filled, holds
 from regreen_checks.jobs import MAX_LEGS, Job, Pipeline, Step, variables
-from regreen_repo.files import Files
+from regreen_repo.files import Files, once_per_files
 
 WORKSPACE = "${GITHUB_WORKSPACE}"
 _MAX_NESTING = 4
@@ -55,10 +55,10 @@ def local_action(files: Files, uses: str) -> Table:
 
 
 def workflow_legs(files: Files, job: Job, shown: str, inputs: Table, depth: int = 0) -> Iterator[Job]:
-    """`shown` is the name that the CI gave a leg. It may choose a value that the workflow computes."""
+    """`shown` is the name of the leg that is looked for. It may choose a value that the workflow computes."""
     known = {"inputs": inputs, "github": Partial(workspace=WORKSPACE)}
     declared = filled(table(job.settings, "strategy").get("matrix", {}), known)
-    for matrix, own in itertools.islice(_combinations(declared, _plain_values(files, shown)), MAX_LEGS):
+    for matrix, own in itertools.islice(_combinations(files, declared, shown), MAX_LEGS):
         context = known | {"matrix": matrix}
         runner = " ".join(_scalars(filled(job.settings.get("runs-on", ""), context)))
         context["runner"] = Partial(os=_system(runner)) if "${{" not in runner else Partial()
@@ -78,7 +78,7 @@ def workflow_legs(files: Files, job: Job, shown: str, inputs: Table, depth: int 
             for inner in itertools.islice(legs, MAX_LEGS):
                 names = tuple(f"{outer} / {name}" for outer in leg.shown_as for name in inner.shown_as)
                 yield replace(inner, key=job.key, name=f"{job.name} / {inner.name}", shown_as=names)
-        else:
+        elif depth or not shown or leg.closeness(shown):
             yield replace(leg, steps=tuple(itertools.islice(_steps(files, job.steps, context, {}), _MAX_STEPS)))
 
 
@@ -116,13 +116,13 @@ def _inputs(declaring: Table, given: Mapping[str, object]) -> Table:
     return {name: table(each).get("default", "") for name, each in table(declaring, "inputs").items()} | dict(given)
 
 
-def _combinations(matrix: object, chosen: Sequence[str]) -> Iterator[tuple[Table, Table]]:
+def _combinations(files: Files, matrix: object, shown: str) -> Iterator[tuple[Table, Table]]:
     """Each leg's values, and those among them that `include` did not add."""
     if isinstance(matrix, str) or isinstance(table(matrix).get("include"), str):
         yield Partial(), {"computed": "${{ matrix }}"}
         return
     axes = {
-        name: values if isinstance(values, list) else [*chosen, values]
+        name: values if isinstance(values, list) else [*_plain_values(files, shown), values]
         for name, values in table(matrix).items()
         if name not in ("include", "exclude")
     }
@@ -145,6 +145,7 @@ def _holds_all(value: Any, part: Any) -> bool:
     return bool(value == part)
 
 
+@once_per_files
 def _plain_values(files: Files, shown: str) -> list[str]:
     """The words of a leg's name that are version numbers, runner images or the repository's folders."""
     words = list(dict.fromkeys(re.findall(r"\w[\w./-]*", shown)))[:12]
@@ -152,7 +153,7 @@ def _plain_values(files: Files, shown: str) -> list[str]:
         word
         for word in words
         if re.fullmatch(r"\d+(\.(\d+|x))*|(ubuntu|macos|windows)-(latest|[\d.]+)", word, re.ASCII)
-        or any(f"/{word}/" in f"/{path}" for path in files.paths())
+        or any(word in path and f"/{word}/" in f"/{path}" for path in files.paths())
     ]
 
 

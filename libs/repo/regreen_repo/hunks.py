@@ -16,13 +16,6 @@ class Hunk:
     """The numbers of its added lines."""
     text: str
 
-    @property
-    def changed_text(self) -> str:
-        return "\n".join(line[1:] for line in self.text.split("\n") if line.startswith(("+", "-")))
-
-    def distance_to(self, line: int) -> int:
-        return min(abs(line - number) for number in self.added or (self.start, self.end))
-
 
 def hunks_of(diff: pygit2.Diff, max_files: int) -> Iterator[Hunk]:
     for number in range(min(len(diff), max_files)):

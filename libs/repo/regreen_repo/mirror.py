@@ -10,11 +10,14 @@ from pathlib import Path
 
 import pygit2
 from filelock import FileLock
+from pygit2.enums import RepositoryOpenFlag
 
 from regreen_repo.git import GitError, access_to, git
 from regreen_repo.remote import Remote
 from regreen_repo.sizes import excess_of
-from regreen_repo.trees import TreeFiles
+from regreen_repo.trees import TreeFiles, changed_paths
+
+_JUST_THIS_FOLDER = RepositoryOpenFlag.NO_SEARCH | RepositoryOpenFlag.BARE | RepositoryOpenFlag.NO_DOTGIT
 
 
 class MissingCommit(LookupError):
@@ -43,13 +46,17 @@ class Mirror:
         self.path = path
         self._remote = remote
         self._environment = {**network, **access_to(remote)}
-        self._turns = FileLock(path.with_suffix(".lock"))
-        with self._turns:
-            if not path.exists():
+        if not path.exists():
+            with self._turn():
                 self._create()
-        self.objects = pygit2.Repository(str(path))
+        self.objects = pygit2.Repository(str(path), _JUST_THIS_FOLDER)
+
+    def _turn(self) -> FileLock:
+        return FileLock(self.path.with_suffix(".lock"))
 
     def _create(self) -> None:
+        if self.path.exists():
+            return
         unfinished = self.path.with_suffix(".new")
         shutil.rmtree(unfinished, ignore_errors=True)
         git("init", "--bare", "--template=", unfinished, cwd=self.path.parent)
@@ -75,7 +82,7 @@ class Mirror:
                 raise TooLarge(f"commit {commit[:12]} is too large for Regreen: it has {excess}")
 
     def _bring(self, wanted: list[str], ref: str | None) -> None:
-        with self._turns:
+        with self._turn():
             if not all(map(self.has, wanted)):
                 self._fetch("--prune", "+refs/heads/*:refs/heads/*")
             if ref and not all(map(self.has, wanted)):
@@ -172,7 +179,7 @@ class Mirror:
         return self.git("rev-list", "--no-merges", f"{since}..{commit}", "--", path).decode().split()
 
     def changed_paths(self, old: str, new: str) -> list[str]:
-        return [delta.new_file.path for delta in self.tree(old).diff_to_tree(self.tree(new)).deltas]
+        return sorted(changed_paths(self.tree(old), self.tree(new)))
 
     def diff(self, old: str, new: str, paths: Iterable[str] = ()) -> bytes:
         return self.git("diff-tree", "--patch", "--binary", "--no-renames", old, new, "--", *paths)

@@ -1,16 +1,21 @@
 """Read the files of a commit or a tree."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from threading import Lock
 
 import pygit2
+from cachetools import LRUCache, cached
+
+MAX_REMEMBERED_PATHS = 200_000
 
 
 class TreeFiles:
     def __init__(self, tree: pygit2.Tree) -> None:
         self._tree = tree
+        self._paths: Sequence[str] = ()
 
     def paths(self) -> Sequence[str]:
+        self._paths = self._paths or _paths(self._tree)
         return self._paths
 
     def read(self, path: str) -> bytes | None:
@@ -27,9 +32,29 @@ class TreeFiles:
         except (KeyError, ValueError):
             return None
 
-    @cached_property
-    def _paths(self) -> list[str]:
-        return list(_walk(self._tree, ""))
+
+def changed_paths(old: Iterable[pygit2.Object], new: Iterable[pygit2.Object], prefix: str = "") -> set[str]:
+    """Unlike libgit2's diff, this does not open the folders that are the same."""
+    sides = [{(entry.raw_name, entry.filemode, entry.id): entry for entry in tree} for tree in (old, new)]
+    found: set[str] = set()
+    folders: list[dict[str, pygit2.Tree]] = [{}, {}]
+    for key in sides[0].keys() ^ sides[1].keys():
+        side = int(key in sides[1])
+        if isinstance(entry := sides[side][key], pygit2.Tree):
+            folders[side][f"{prefix}{entry.name}/"] = entry
+        else:
+            found.add(f"{prefix}{entry.name}")
+    for folder in {*folders[0], *folders[1]}:
+        found |= changed_paths(folders[0].get(folder, ()), folders[1].get(folder, ()), folder)
+    return found
+
+
+# Each service, and each step of a plan, asks about the same few commits.
+@cached(
+    LRUCache(MAX_REMEMBERED_PATHS, getsizeof=lambda paths: len(paths) + 10), key=lambda tree: tree.id.raw, lock=Lock()
+)
+def _paths(tree: pygit2.Tree) -> Sequence[str]:
+    return tuple(_walk(tree, ""))
 
 
 def _walk(tree: pygit2.Tree, prefix: str) -> Iterator[str]:

@@ -10,10 +10,10 @@ from regreen_checks.circumstances import Circumstances
 from regreen_checks.dependencies.updates import updated_packages
 from regreen_checks.documents import join, parent
 from regreen_checks.packages import MANAGERS
+from regreen_checks.places import tracked_paths
 from regreen_checks.shell import is_literal, options
 from regreen_events.checks import Check
 from regreen_logs.diagnosis import Cause
-from regreen_logs.paths import TrackedPaths
 from regreen_repo.files import Files
 
 _CHANGES_FOLDER = ("-C", "--directory", "--project", "--manifest-path")
@@ -50,7 +50,7 @@ class Scene:
 
     @cached_property
     def named_paths(self) -> list[str]:
-        tracked = TrackedPaths(self.files.paths())
+        tracked = tracked_paths(self.files)
         printed = [finding.path for finding in self.cause.findings if finding.path]
         folders = dict.fromkeys([*self.directories(self.cause.tool or ""), self.check.directory])
         return list(dict.fromkeys(filter(None, (tracked.resolve(name, each) for name in printed for each in folders))))

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from regreen_checks.calls import Call
 from regreen_checks.documents import join
 from regreen_checks.fix import Fix
+from regreen_checks.places import tracked_paths
 from regreen_events.checks import Check
 from regreen_logs.diagnosis import Cause
-from regreen_logs.paths import TrackedPaths
 from regreen_repo.files import Files
 from regreen_tools.fixing import as_operand
 
@@ -38,10 +38,9 @@ def refused_paths(cause: Cause) -> list[str]:
 
 def fix_for(files: Files, check: Check, cause: Cause, calls: Sequence[Call]) -> Fix | None:
     """Writing a file is refused in the same words, so it must start as a script does, or be run by the check."""
-    tracked = TrackedPaths(files.paths())
     directories = {check.directory, *(call.directory for call in calls)}
     run = {join(call.directory, call.words[0]) for call in calls if "/" in call.words[0]}
-    named = {tracked.resolve(printed, each) for printed in refused_paths(cause) for each in directories}
+    named = {tracked_paths(files).resolve(printed, each) for printed in refused_paths(cause) for each in directories}
     scripts = sorted(path for path in named if path and (path in run or (files.read(path) or b"").startswith(b"#!")))
     if not scripts:
         return None

@@ -8,13 +8,13 @@ from dataclasses import replace
 from regreen_checks.building import check_for
 from regreen_checks.calls import Call
 from regreen_checks.fix import Fix, as_script, as_typed
+from regreen_checks.places import tracked_paths
 from regreen_checks.programs import fixers, tool_of, usual_directory, usual_program
 from regreen_checks.shell import EACH, written
 from regreen_checks.sources import mender
 from regreen_checks.sources.commands import command_for, in_place_of
 from regreen_events.checks import Check
 from regreen_logs.diagnosis import Cause, Finding
-from regreen_logs.paths import TrackedPaths
 from regreen_repo.files import Files
 from regreen_tools.fixing import NAMED_FILES, Failure, Fixer, Registry, Repair
 
@@ -45,7 +45,7 @@ def fix_unseen(files: Files, check: Check, cause: Cause, tool: str) -> Fix | Non
 
 
 def _findings(files: Files, cause: Cause, calls: Sequence[Call]) -> dict[str, list[Finding]]:
-    tracked, found = TrackedPaths(files.paths()), defaultdict(list)
+    tracked, found = tracked_paths(files), defaultdict(list)
     directories = {call.directory for call in calls}
     for finding in cause.findings:
         for path in {tracked.resolve(finding.path, each) for each in directories if finding.path}:
