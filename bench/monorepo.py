@@ -124,7 +124,7 @@ class Shop:
         self.regreen.settle()
         plainly("node tools/index.js", self.folder)
         fix, expected = self.fixes[-1], (self.folder / index).read_text()
-        assert not fix.draft and forge.read_file(self.path, fix.branch, index) == expected, fix.body
+        assert (fix.draft, forge.read_file(self.path, fix.branch, index)) == (False, expected), fix.body
         forge.merge(self.path, fix.number)
         forge.script_run(self.path, [Job("check", "passed")])
         self.regreen.settle()
