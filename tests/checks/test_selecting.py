@@ -155,6 +155,11 @@ def test_what_is_never_selected(step, job):
     assert selected(workflow(step, **job) | {"package.json": PACKAGE}, [step["run"]]) is None
 
 
+@pytest.mark.parametrize("opening", ["[", "{a: ", "- "])
+def test_a_pipeline_that_nests_without_end_reads_as_empty(opening):
+    assert selected({".gitlab-ci.yml": f"job: {{script: pytest}}\nmore:\n  {opening * 200_000}"}, ["pytest"]) is None
+
+
 def test_aliases_cannot_multiply_without_end():
     levels = "\n".join(f".{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12))
     for text in (f".0: &a0 [pytest]\n{levels}\njob: {{script: *a11}}", "job: &a {script: [pytest, *a]}"):

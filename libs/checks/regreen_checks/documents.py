@@ -94,7 +94,7 @@ def _parse_ini(text: str) -> Table:
     return {name: dict(section) for name, section in parser.items()}
 
 
-class _Loader(Composer, CParser, BaseResolver):  # type: ignore[misc]
+class _Loader(Composer, CParser, BaseResolver):
     """libyaml's parser without its composer, which would crash the process on deep nesting."""
 
     def __init__(self, text: str) -> None:
@@ -128,5 +128,5 @@ def _weighed_yaml(text: str) -> tuple[object, int]:
         return node.value
 
     # A GitLab file may start with a document that declares its inputs.
-    documents = list(yaml.compose_all(text, Loader=_Loader))
+    documents = list(yaml.compose_all(text, Loader=_Loader))  # type: ignore[arg-type]
     return build(documents[-1]) if documents else None, len(text) + 10 * next(values)
