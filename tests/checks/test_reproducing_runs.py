@@ -38,7 +38,7 @@ def test_the_jobs_python_is_the_checks_python(sandbox):
 def test_a_failed_set_up_is_ours_and_names_its_cause(sandbox, tmp_path):
     tree = Tree({"requirements.txt": "ruff==0.0.0.1\n"})
     check = check_for(tree, "ruff check")
-    seen, _ = Runner(sandbox, tmp_path, Limits()).describe(check, "0" * 40, run(sandbox, tree, check))
+    seen, _ = Runner(sandbox, Limits()).describe(check, "0" * 40, run(sandbox, tree, check))
     assert (seen.in_setup, seen.passed) == (True, False)
     assert seen.setup_failure.startswith("Regreen's own set-up failed at `")
     assert "ruff==0.0.0.1" in seen.setup_failure.partition("`: ")[2]

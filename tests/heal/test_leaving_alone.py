@@ -167,7 +167,7 @@ def test_an_interrupted_heal_leaves_no_copy_behind(regreen, checkout, ending):
     project, work = checkout({}), regreen.home / "work"
     arguments = ["env", "--default-signal", REGREEN, "heal", project.folder, "--run", "touch begun; sleep 1000"]
     with subprocess.Popen(arguments, env=os.environ | regreen.environment, stderr=subprocess.PIPE, text=True) as heal:
-        while heal.poll() is None and not any(work.glob("*/tmp*/tree/begun")):
+        while heal.poll() is None and not any(work.glob("*/*/mirror.checkout/tree/begun")):
             time.sleep(0.05)
         heal.send_signal(ending)
         assert "Traceback" not in heal.stderr.read()

@@ -148,7 +148,7 @@ def test_sigterm_in_the_middle_of_a_check_loses_nothing(github, tmp_path):
         github.script_run(
             shop.path, [Job("style", "failed", "Would reformat: maths.py\n1 file would be reformatted\n")]
         )
-        wait_for("the sandbox", lambda: shop.incidents and any((regreen.front.folder / "state/work").iterdir()))
+        wait_for("the sandbox", lambda: shop.incidents and any(regreen.front.folder.glob("state/cache/jobs/*")))
 
         assert regreen.front.stop(signal.SIGTERM) == 0
         assert shop.fixes == []

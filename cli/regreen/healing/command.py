@@ -97,7 +97,6 @@ def _heal(
         runner = replace(
             runner,
             limits=replace(runner.limits, seconds=timeout or runner.limits.seconds),
-            work_folder=mirrors.folder,
             checkout=Checkout(head.root, withheld),
             on_start=progress.running,
         )

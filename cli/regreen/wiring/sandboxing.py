@@ -83,7 +83,6 @@ def _runner(installation: Installation, sandbox: Sandbox) -> Runner:
     settings = installation.settings
     return Runner(
         sandbox,
-        installation.folder("work"),
         Limits(settings.sandbox.seconds, settings.sandbox.memory_mb << 20, settings.sandbox.output_mb << 20),
         settings.secrets(),
         registries=settings.registries,

@@ -3,17 +3,16 @@
 import hashlib
 import io
 import re
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from regreen_checks.clean_trees import clean_tree
 from regreen_checks.registries import registries_for, token_placeholders, without_moved_locks
 from regreen_config.registries import Registry
 from regreen_events.checks import Check, CheckRun, SetupStep
 from regreen_events.forge import Repo
 from regreen_logs.cleaning import clean_log
-from regreen_repo.building import check_out
 from regreen_repo.files import Files
 from regreen_repo.mirror import Mirror
 from regreen_sandbox.interface import Command, Ending, Job, JobResult, Limits, Sandbox, Setup
@@ -33,7 +32,6 @@ class Checkout:
 @dataclass(frozen=True)
 class Runner:
     sandbox: Sandbox
-    work_folder: Path
     limits: Limits
     secrets: tuple[str, ...] = ()
     checkout: Checkout | None = None
@@ -51,10 +49,7 @@ class Runner:
         if any(registry.kind == "npm" for registry in registries):
             check = check.model_copy(update={"environment": token_placeholders(files) | check.environment})
         self.make_room()
-        self.work_folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.work_folder, ignore_cleanup_errors=True) as scratch:
-            tree = Path(scratch, "tree")
-            check_out(mirror, commit, tree)
+        with clean_tree(mirror, commit) as tree:
             job = Job(
                 tree=tree,
                 scope=repo.key,

@@ -2,14 +2,14 @@
 
 import os
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from regreen_repo.files import paths_named
 from regreen_repo.git import GitError, git, settings
-from regreen_repo.history import add_history
 from regreen_repo.mirror import Mirror
 
 
@@ -70,32 +70,22 @@ def with_files(mirror: Mirror, start: str, files: Mapping[str, NewFile | None]) 
                 (folder / path).write_bytes(file.content)
                 (folder / path).chmod(0o755 if file.executable else 0o644)
         with_modes = environment | settings({"core.fileMode": "true"})
-        git(
-            "update-index",
-            "--add",
-            "--remove",
-            "-z",
-            "--stdin",
-            cwd=folder,
-            stdin=_listed(files),
-            environment=with_modes,
-        )
+        listed = b"".join(os.fsencode(path) + b"\0" for path in files)
+        git("update-index", "--add", "--remove", "-z", "--stdin", cwd=folder, stdin=listed, environment=with_modes)
         return git("write-tree", cwd=folder, environment=environment).decode().strip()
 
 
 def not_ignored(mirror: Mirror, start: str, paths: Collection[str]) -> set[str]:
     """Those of the paths that `git add --all` would take."""
     files = mirror.files(start)
+    if not (untracked := {path for path in paths if files.read(path) is None}):
+        return set(paths)
     with _staging(mirror, start) as (folder, environment):
-        for path in {*paths, *(path for path in files.paths() if Path(path).name == ".gitignore")}:
+        for path in {*untracked, *paths_named(files, ".gitignore")}:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(files.read(path) or b"")
         new = git("ls-files", "-z", "--others", "--exclude-standard", cwd=folder, environment=environment)
-    return {path for path in paths if files.read(path) is not None} | set(os.fsdecode(new).split("\0")[:-1])
-
-
-def _listed(paths: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+    return (set(paths) - untracked) | set(os.fsdecode(new).split("\0")[:-1])
 
 
 def with_patch(mirror: Mirror, start: str, patch: bytes) -> str:
@@ -109,6 +99,8 @@ def with_patch(mirror: Mirror, start: str, patch: bytes) -> str:
 
 def merged_tree(mirror: Mirror, ours: str, theirs: str, ancestor: str | None = None) -> str:
     """Merge two commits, or with `ancestor` any two trees."""
+    if ancestor and mirror.tree(ancestor).id == mirror.tree(ours).id:
+        return str(mirror.tree(theirs).id)
     if ancestor:
         index = mirror.objects.merge_trees(mirror.tree(ancestor), mirror.tree(ours), mirror.tree(theirs))
     else:
@@ -116,16 +108,3 @@ def merged_tree(mirror: Mirror, ours: str, theirs: str, ancestor: str | None = N
     if index.conflicts is not None:
         raise Conflict(f"{next(filter(None, next(iter(index.conflicts)))).path} has conflicting changes")
     return str(index.write_tree(mirror.objects))
-
-
-def check_out(mirror: Mirror, commit: str, folder: Path) -> None:
-    """Make `folder` a clone that shares nothing with the mirror: of depth one as in a CI, unless history is kept."""
-    git("init", "--template=", folder, cwd=folder.parent)
-    objects = mirror.git("rev-list", "--objects", "--max-count=1", commit)
-    mirror.git(
-        "pack-objects", "--quiet", "--window=0", "--compression=0", folder / ".git/objects/pack/p", stdin=objects
-    )
-    if not add_history(mirror, commit, folder):
-        (folder / ".git/shallow").write_text(f"{commit}\n")
-        (folder / ".git/HEAD").write_text(f"{commit}\n")
-    git("read-tree", "--reset", "-u", "HEAD", cwd=folder, environment=settings({"checkout.workers": "0"}))

@@ -11,6 +11,8 @@ from regreen_repo.remote import Remote
 TIMEOUT_SECONDS = 900
 _INHERITED = ("PATH", "TMPDIR", "GIT_EXEC_PATH", "GIT_SSL_CAINFO", "SSL_CERT_FILE", "SSL_CERT_DIR")
 _PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTPS_PROXY", "NO_PROXY")
+# A lower limit of the machine's stays.
+_LIMITING = 'ulimit -c 0; [ "$(ulimit -f)" -lt "$0" ] 2>/dev/null || ulimit -f "$0"; exec "$@"'
 
 
 class GitError(RuntimeError):
@@ -19,7 +21,11 @@ class GitError(RuntimeError):
         self.output = output
 
 
-def git(*arguments: str | Path, cwd: Path, stdin: bytes = b"", environment: Mapping[str, str] = {}) -> bytes:
+def git(
+    *arguments: str | Path, cwd: Path, stdin: bytes = b"", environment: Mapping[str, str] = {}, largest_file: int = 0
+) -> bytes:
+    """Git is ended if it writes a file of more than `largest_file` bytes."""
+    limited = ["/bin/sh", "-c", _LIMITING, str(largest_file // 512)] if largest_file else []
     clean = {name: os.environ[name] for name in _INHERITED + _PROXIES if name in os.environ} | {
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CONFIG_GLOBAL": os.devnull,
@@ -29,7 +35,7 @@ def git(*arguments: str | Path, cwd: Path, stdin: bytes = b"", environment: Mapp
     }
     try:
         done = subprocess.run(
-            ["git", *arguments],
+            [*limited, "git", *arguments],
             cwd=cwd,
             input=stdin,
             env={**clean, **environment},

@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -16,6 +17,10 @@ from regreen_repo.git import GitError, access_to, git
 from regreen_repo.remote import Remote
 from regreen_repo.sizes import excess_of
 from regreen_repo.trees import TreeFiles, changed_paths
+
+MAX_FETCH_GIB = 10
+REFUSAL_SECONDS = 3600
+"""For so long, a fetch that passed the limit is not tried again."""
 
 _JUST_THIS_FOLDER = RepositoryOpenFlag.NO_SEARCH | RepositoryOpenFlag.BARE | RepositoryOpenFlag.NO_DOTGIT
 
@@ -45,7 +50,7 @@ class Mirror:
     def __init__(self, path: Path, remote: Remote, network: Mapping[str, str]) -> None:
         self.path = path
         self._remote = remote
-        self._environment = {**network, **access_to(remote)}
+        self._environment = {"GIT_DIR": str(path), **network, **access_to(remote)}
         if not path.exists():
             with self._turn():
                 self._create()
@@ -68,8 +73,7 @@ class Mirror:
         unfinished.rename(self.path)
 
     def git(self, *arguments: str | Path, stdin: bytes = b"", environment: Mapping[str, str] = {}) -> bytes:
-        place = {"GIT_DIR": str(self.path)}
-        return git(*arguments, cwd=self.path, stdin=stdin, environment={**place, **self._environment, **environment})
+        return git(*arguments, cwd=self.path, stdin=stdin, environment={**self._environment, **environment})
 
     def require(self, *commits: str | None, ref: str | None = None) -> None:
         """Fetch the commits that are not here yet. `ref` is where to look for one that is on no branch."""
@@ -91,7 +95,22 @@ class Mirror:
             raise MissingCommit(f"commit {missing[0][:12]} is no longer in the repository")
 
     def _fetch(self, *what: str) -> None:
-        self.git("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", self._remote.url, *what)
+        refused, limit = self.path / "too-large", int(MAX_FETCH_GIB * 2**30)
+        excess = TooLarge(f"the repository is too large for Regreen: one fetch brings more than {MAX_FETCH_GIB} GiB")
+        if refused.exists() and time.time() - refused.stat().st_mtime < REFUSAL_SECONDS:
+            raise excess
+        try:
+            options = ("--quiet", "--no-tags", "--no-write-fetch-head", self._remote.url, *what)
+            git("fetch", *options, cwd=self.path, environment=self._environment, largest_file=limit)
+        except GitError:
+            # Git leaves an unfinished pack for two weeks, and each try would add one.
+            unfinished = {pack: pack.stat().st_size for pack in self.path.glob("objects/pack/tmp_pack_*")}
+            for pack in unfinished:
+                pack.unlink()
+            if max(unfinished.values(), default=0) >= limit:
+                refused.touch()
+                raise excess from None
+            raise
 
     def has(self, commit: str) -> bool:
         try:

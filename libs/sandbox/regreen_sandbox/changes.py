@@ -83,12 +83,12 @@ class Snapshot:
 
 
 def _is_untouched(before: os.stat_result | None, after: os.stat_result) -> bool:
-    # A command can set a file's time of modification, but not its time of change.
-    return before is not None and _stamp(before) == _stamp(after)
+    return before is not None and stamp(before) == stamp(after)
 
 
-def _stamp(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode
+def stamp(status: os.stat_result) -> tuple[int, ...]:
+    """A command can set a file's time of modification, but not its time of change."""
+    return status.st_mode, status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def _digest(file: ChangedFile) -> tuple[bytes, bool, bool]:

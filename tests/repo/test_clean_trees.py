@@ -1,0 +1,99 @@
+import os
+import random
+import subprocess
+
+import pytest
+
+from regreen_checks.clean_trees import clean_tree
+from regreen_repo.mirror import Mirror
+from regreen_repo.remote import Remote
+from tests.forges.repository import Repository, git
+from tests.repo.generating import random_files
+
+FILES = {"top": "1\n", "src/one": "1\n", "src/deep/two": "2\n", "docs/one": "3\n", "left/alone": "4\n"}
+
+
+@pytest.fixture
+def origin(tmp_path):
+    return Repository(tmp_path / "origin.git")
+
+
+@pytest.fixture
+def mirror(origin):
+    return Mirror(origin.folder, Remote(origin.folder.as_uri()), {})
+
+
+def everything_in(tree):
+    paths = (path for path in [tree, *tree.rglob("*")] if path.relative_to(tree).parts[:1] != (".git",))
+    return {
+        str(path.relative_to(tree)): (path.lstat().st_mode, os.listxattr(path), path.is_file() and path.read_bytes())
+        for path in paths
+    }
+
+
+def as_git_checks_out(origin, commit):
+    (folder := origin.folder.with_name(commit)).mkdir()
+    origin.check_out(commit, folder)
+    return everything_in(folder)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "cp -p top ../same; echo 9 > top; touch -r ../same top",
+        "mkdir -p build/x src/.git; touch build/x/y src/.git/HEAD src/new; mkfifo src/pipe; chmod 0 build/x build",
+        "mv src other; mv docs src; mv other docs",
+        "mv src ../outside; ln -s ../outside src",
+        "rm -r src top; touch src; mkdir top",
+        "chmod +x top; chmod 0 src/deep; chmod 700 docs .",
+        "ln top docs/second-name",
+        "echo '* eol=crlf' > .gitattributes; rm top; git config core.autocrlf true; git rm -q docs/one",
+        """python3 -c "import os; os.setxattr('src', 'user.overlay.opaque', b'y')" """,
+    ],
+)
+def test_nothing_that_a_job_did_reaches_the_next(origin, mirror, script):
+    commit = origin.commit(None, FILES, "Start", "alice")
+    with clean_tree(mirror, commit) as tree:
+        subprocess.run(["bash", "-ec", script], cwd=tree, check=True)
+
+    with clean_tree(mirror, commit) as tree:
+        assert everything_in(tree) == as_git_checks_out(origin, commit)
+        assert git(tree, "status", "--porcelain") == ""
+
+
+def test_it_follows_commits_and_writes_only_what_differs(origin, mirror):
+    rng, written = random.Random(1), set()
+    for _ in range(12):
+        commit = origin.commit(None, FILES | random_files(rng), "Some", "alice")
+        with clean_tree(mirror, commit) as tree:
+            assert everything_in(tree) == as_git_checks_out(origin, commit)
+            assert (git(tree, "log", "--format=%H"), git(tree, "status", "--porcelain")) == (commit, "")
+            git(tree, "fsck")
+            written.add((tree / "left/alone").stat().st_ctime_ns)
+            subprocess.run(["rm", "-rf", rng.choice("abc")], cwd=tree, check=True)
+    assert len(written) == 1
+
+
+def test_new_attributes_apply_to_files_that_stay_the_same(origin, mirror):
+    first = origin.commit(None, FILES, "Start", "alice")
+    second = origin.commit(first, {"src/.gitattributes": "one eol=crlf\n"}, "Line ends", "alice")
+    for commit, content in ((first, b"1\n"), (second, b"1\r\n"), (first, b"1\n")):
+        with clean_tree(mirror, commit) as tree:
+            assert (tree / "src/one").read_bytes() == content
+
+
+def test_a_tree_whose_process_died_is_made_anew(origin, mirror):
+    commit = origin.commit(None, FILES, "Start", "alice")
+    with clean_tree(mirror, commit):
+        pass
+    if not (child := os.fork()):
+        try:
+            with clean_tree(mirror, commit) as tree:
+                (tree / "left/behind").touch()
+                os._exit(0)
+        finally:
+            os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0
+
+    with clean_tree(mirror, commit) as tree:
+        assert everything_in(tree) == as_git_checks_out(origin, commit)
