@@ -7,29 +7,30 @@ import time
 from collections import Counter
 from contextlib import suppress
 
+import psycopg
+
+from tests.faults.disks import keep_full
 from tests.scripted_model import error
 
 WRITES = {"push": "git-receive-pack$", "pull request": r"/pulls$", "issue": r"/issues$", "comment": r"/comments$"}
 AWAY_SECONDS = 1
+LEASE_SECONDS = 3
+TIMEOUT_SECONDS = 4
 
 
 class Mischief:
-    def __init__(self, regreen, random, lease_seconds, disk, servers):
-        self.regreen, self.random, self.lease_seconds, self.disk, self.servers = (
-            regreen,
-            random,
-            lease_seconds,
-            disk,
-            servers,
-        )
+    def __init__(self, regreen, random, disks, servers):
+        self.regreen, self.random, self.disks, self.servers = regreen, random, disks, servers
         self.operators = [one for one in regreen.processes if one.services in ([], ["operator"])]
         self.struck = Counter()
         self._ambushes, self._model_errors = [], []
         regreen.forge.server.checks.append(self._spring_ambush)
 
     def kinds(self):
-        everywhere = [self.kill, self.kill_after_a_write, self.fill_the_disk, self.fail_the_forge, self.fail_the_model]
-        return [*everywhere, *([self.restart_a_server, self.wipe_nats, self.freeze] if self.servers else [])]
+        everywhere = [self.kill, self.kill_after_a_write, self.fill_the_disk]
+        everywhere += [self.fail_the_forge, self.hang_the_forge, self.fail_the_model]
+        of_a_mesh = [self.restart_a_server, self.wipe_nats, self.freeze, self.fill_the_databases_disk]
+        return everywhere + (of_a_mesh if self.servers else [])
 
     def kill(self):
         process = self.random.choice(self.regreen.processes)
@@ -47,16 +48,19 @@ class Mischief:
             ("GET", self.random.choice(list(WRITES.values())[1:]), signal.SIGSTOP, "freeze past the lease")
         )
 
-    def _spring_ambush(self, request, _reply):
+    def _spring_ambush(self, request, reply):
         writes = request.headers.get("authorization", "").endswith(self.regreen.forge.write_token)
         for ambush in self._ambushes:
             method, pattern, number, name = ambush
             if request.method == method and re.search(pattern, request.path) and (writes or method == "POST"):
                 self._ambushes.remove(ambush)
                 self.struck[name] += 1
+                if number is None:
+                    reply.delay = 2 * TIMEOUT_SECONDS
+                    return
                 for process in self.operators if number is signal.SIGKILL else [self.random.choice(self.operators)]:
                     process.child.send_signal(number)
-                    threading.Timer(3 * self.lease_seconds, process.child.send_signal, [signal.SIGCONT]).start()
+                    threading.Timer(3 * LEASE_SECONDS, process.child.send_signal, [signal.SIGCONT]).start()
                 return
 
     def restart_a_server(self):
@@ -70,15 +74,18 @@ class Mischief:
             self.struck["wipe NATS's store"] += 1
 
     def fill_the_disk(self):
-        with (self.disk / "filler").open("wb", buffering=0) as filler:
-            until = time.monotonic() + AWAY_SECONDS
-            while time.monotonic() < until:
-                with suppress(OSError):
-                    while filler.write(bytes(1 << 20)):
-                        pass
-                time.sleep(0.02)
-        (self.disk / "filler").unlink()
+        keep_full(self.disks["state"], AWAY_SECONDS)
         self.struck["fill the disk"] += 1
+
+    def fill_the_databases_disk(self):
+        """PostgreSQL refuses what needs a new page, and stops if its log needs a new file."""
+        postgres = self.servers["PostgreSQL"]
+        keep_full(self.disks["database"], AWAY_SECONDS)
+        self.struck["fill PostgreSQL's disk"] += 1
+        try:
+            psycopg.connect(postgres.url).close()
+        except psycopg.OperationalError:
+            postgres.restart()
 
     def fail_the_forge(self):
         server, write = self.regreen.forge.server, self.random.choice(list(WRITES.values()))
@@ -89,22 +96,24 @@ class Mischief:
         server.fail_next("POST", write, 201, after=True, headers={"Content-Length": "9999"})
         self.struck["forge: 429, 500, and two lost answers to writes"] += 1
 
+    def hang_the_forge(self):
+        """It has taken the write. Its answer comes after the client has given up."""
+        what = self.random.choice(list(WRITES)[1:])
+        self._ambushes.append(("POST", WRITES[what], None, f"forge: hang after the {what}"))
+
     def fail_the_model(self):
-        self._model_errors += [429, 500, 504]
-        self.struck["model: 429, 500, 504"] += 1
+        self._model_errors += [429, 500, 504, None]
+        self.struck["model: 429, 500, 504, and a hang"] += 1
 
     def model_reply(self, honest):
         def reply(call):
             with suppress(IndexError):
-                return error(self._model_errors.pop())
+                if status := self._model_errors.pop():
+                    return error(status)
+                time.sleep(2 * TIMEOUT_SECONDS)
             return honest(call)
 
         return reply
-
-    def revive(self):
-        for process in self.regreen.processes:
-            if process.child.poll() is not None:
-                process.start()
 
     def stop(self):
         self._ambushes.clear()

@@ -2,20 +2,19 @@
 
     python -m tests.faults.storm {one,mesh} [--runs 1000] [--seed 1]
 
-It runs itself again inside bubblewrap, to have a small disk that it can fill.
+It runs itself again inside bubblewrap, to have small disks that it can fill.
 """
 
 import argparse
 import itertools
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import threading
 import time
 from contextlib import ExitStack, suppress
-from pathlib import Path
+from unittest.mock import patch
 
 from sqlalchemy import func, select, update
 from sqlalchemy.exc import DBAPIError
@@ -24,14 +23,15 @@ from regreen_events.catalog import TIMERS
 from regreen_store.tables import IncidentRow, OutboxRow, now
 from scripts.programs import tool_path
 from tests.faults import workload
-from tests.faults.mischief import Mischief
+from tests.faults.disks import small_disks
+from tests.faults.mischief import LEASE_SECONDS, TIMEOUT_SECONDS, Mischief
 from tests.forges.github.double import GitHubDouble
 from tests.scripted_model import ScriptedModel, cause, causes
 from tests.servers.mesh import nats_server, postgres_server, redis_server
 from tests.stories.installation import MESH, ONE_PROCESS, Installation
 
-LEASE_SECONDS = 3
 DISK_MEGABYTES = 64
+DATABASE_MEGABYTES = 128
 MEGABYTES_A_RUN = 0.5
 RUNS_BETWEEN_FAULTS = 8
 STALL_SECONDS = 120
@@ -64,16 +64,22 @@ def shorten_pauses(regreen):
         transaction.session.execute(waiting.where(OutboxRow.not_before > now()).values(not_before=now()))
 
 
-def wait_until(regreen, mischief, is_done, hurry=False):
+def revive(regreen):
+    for process in regreen.processes:
+        if process.child.poll() is not None:
+            process.start()
+
+
+def wait_until(regreen, is_done):
     last, since = None, time.monotonic()
     while True:
-        mischief.revive()
+        revive(regreen)
         with suppress(DBAPIError):
             if is_done(*(state := progress(regreen))):
                 return
             if state != last:
                 last, since = state, time.monotonic()
-            elif hurry and time.monotonic() - since > 1:
+            elif time.monotonic() - since > 1:
                 shorten_pauses(regreen)
         assert time.monotonic() - since < STALL_SECONDS, f"nothing has moved for {STALL_SECONDS} s: {last}"
         time.sleep(0.1)
@@ -94,31 +100,36 @@ def weather(regreen, mischief, chance, runs):
         sender.start()
         time.sleep(chance.random() / 4)
         next(faults)()
-        wait_until(regreen, mischief, lambda opened, *_: opened >= start - step and not sender.is_alive(), hurry=True)  # noqa: B023
+        wait_until(regreen, lambda opened, *_: opened >= start - step and not sender.is_alive())  # noqa: B023
         regreen.forge.server.requests.clear()
-    wait_until(regreen, mischief, lambda _opened, _done, left: not left, hurry=True)
+    wait_until(regreen, lambda _opened, _done, left: not left)
     mischief.stop()
     return [path for path, _ in lots]
 
 
-def storm(layout, runs, seed, disk):
+def storm(layout, runs, seed, disks):
     with ExitStack() as held:
         forge, model = held.enter_context(GitHubDouble()), held.enter_context(ScriptedModel())
-        voters = {"voters": {"main": model.model()}, "retry_seconds": 0.05}
-        settings, servers = {"lease_seconds": LEASE_SECONDS, "models": voters}, {}
+        voters = {"voters": {"main": model.model(timeout_seconds=TIMEOUT_SECONDS)}, "retry_seconds": 0.05}
+        settings = {"lease_seconds": LEASE_SECONDS, "models": voters, "network": {"timeout_seconds": TIMEOUT_SECONDS}}
+        servers = {}
         if layout == "mesh":
-            starts = {"NATS": nats_server, "Redis": redis_server, "PostgreSQL": postgres_server}
+            starts = {"NATS": nats_server, "Redis": redis_server}
             servers = {name: held.enter_context(start(restartable=True)) for name, start in starts.items()}
+            with patch.object(tempfile, "tempdir", str(disks["database"])):
+                servers["PostgreSQL"] = held.enter_context(postgres_server(restartable=True))
             database = servers["PostgreSQL"].fresh_database()
             settings |= {"nats_url": servers["NATS"].url, "redis_url": servers["Redis"].url, "database_url": database}
-        regreen = held.enter_context(Installation(forge, disk, MESH if servers else ONE_PROCESS, **settings))
+        regreen = held.enter_context(Installation(forge, disks["state"], MESH if servers else ONE_PROCESS, **settings))
         chance, began = random.Random(seed), time.monotonic()
-        mischief = Mischief(regreen, chance, LEASE_SECONDS, disk, servers)
+        mischief = Mischief(regreen, chance, disks, servers)
         model.says(mischief.model_reply(causes(cause("config", line=workload.RIDDLE))))
         paths = weather(regreen, mischief, chance, runs)
-        wrongs = list(workload.wrongs(regreen, paths))
+        wrongs = workload.wrongs(regreen, paths)
         print(f"{len(paths) * len(workload.RED)} red runs in {time.monotonic() - began:.0f} s, {len(wrongs)} wrong")
-        print("\n".join([*(f"{count:5}  {name}" for name, count in sorted(mischief.struck.items())), *wrongs]))
+        print("\n".join([*(f"{count:5}  {name}" for name, count in sorted(mischief.struck.items()))]))
+        for path, differences in wrongs.items():
+            print("", path, *differences, *workload.history(regreen, path), sep="\n")
         return len(wrongs)
 
 
@@ -127,15 +138,11 @@ def main():
     parser.add_argument("layout", choices=["one", "mesh"])
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--disk", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.disk:
-        return min(1, storm(options.layout, options.runs, options.seed, options.disk))
     os.environ["PATH"] = tool_path("bubblewrap", "nats", "redis", "postgresql")
-    size = int(DISK_MEGABYTES + MEGABYTES_A_RUN * options.runs) << 20
-    with tempfile.TemporaryDirectory() as disk:
-        box = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--size", str(size), "--tmpfs", disk]
-        return subprocess.run([*box, sys.executable, "-m", __spec__.name, *sys.argv[1:], "--disk", disk]).returncode
+    more = MEGABYTES_A_RUN * options.runs
+    disks = small_disks(__spec__.name, state=DISK_MEGABYTES + more, database=DATABASE_MEGABYTES + more)
+    return min(1, storm(options.layout, options.runs, options.seed, disks))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.parametrize(("layout", "runs"), [("one", 8), ("mesh", 8)])
+@pytest.mark.parametrize(("layout", "runs"), [("one", 8), ("mesh", 12)])
 def test_every_acknowledged_run_has_exactly_one_outcome_whatever_strikes(layout, runs):
     command = [sys.executable, "-m", "tests.faults.storm", layout, "--runs", str(runs), "--seed", "1"]
 

@@ -2,12 +2,10 @@
 
 from functools import partial
 
-from sqlalchemy import select
-
 from regreen_events.chains import with_evidence
 from regreen_store import ledger
 from regreen_store.proof_tables import BundleRow
-from regreen_store.tables import IncidentRow, OutboxRow
+from regreen_store.tables import IncidentRow, OutboxRow, SkipRow
 from tests.forges.records import BOT, Job
 from tests.samples import CLEAN, FORMAT, NO_REVERTS, UNFORMATTED
 
@@ -48,19 +46,35 @@ STATES = {"tidy": "proposed", "broken": "reported", "riddle": "reported", "main"
 
 
 def wrongs(regreen, paths):
-    """Each way in which the forge or the record differs from what it would be with no fault."""
-    for path in paths:
-        if (found := written(regreen.forge, path)) != EXPECTED:
-            yield f"{path}: {found}"
-        incidents = regreen.rows(IncidentRow, path)
-        if sorted((one.line, one.state) for one in incidents) != sorted(STATES.items()):
-            yield f"{path}: {[(one.line, one.state, one.reason) for one in incidents]}"
-        with regreen.store.reading() as session:
-            for incident in incidents:
-                with_evidence(incident.id, partial(ledger.links, session))
-                bundle = session.get(BundleRow, incident.id)
-                if bundle is None or bundle.head != ledger.head(session, incident.id):
-                    yield f"{path}: incident {incident.id} has no bundle of its whole chain"
+    """By repository, each way in which the forge or the record differs from what it would be with no fault."""
+    return {path: found for path in paths if (found := list(_differences(regreen, path)))}
+
+
+def _differences(regreen, path):
+    if (found := written(regreen.forge, path)) != EXPECTED:
+        yield f"the forge has {found}"
+    incidents = regreen.rows(IncidentRow, path)
+    if (states := sorted((one.line, one.state) for one in incidents)) != sorted(STATES.items()):
+        yield f"its incidents are {states}"
     with regreen.store.reading() as session:
-        dead = session.scalars(select(OutboxRow).filter_by(state="dead").where(OutboxRow.id != POISON))
-        yield from (f"{letter.repo}: {letter.type} was given up on: {letter.error}" for letter in dead)
+        for incident in incidents:
+            with_evidence(incident.id, partial(ledger.links, session))
+            bundle = session.get(BundleRow, incident.id)
+            if bundle is None or bundle.head != ledger.head(session, incident.id):
+                yield f"incident {incident.id} has no bundle of its whole chain"
+    for letter in regreen.rows(OutboxRow, path):
+        if letter.state == "dead" and letter.id != POISON:
+            yield f"{letter.type} was given up on: {letter.error}"
+
+
+def history(regreen, path):
+    """Each incident's reason and ledger, with the end of each log that our own runs gave, and what was skipped."""
+    with regreen.store.reading() as session:
+        for incident in regreen.rows(IncidentRow, path):
+            yield f"  incident {incident.id} on {incident.line} is {incident.state}: {incident.reason}"
+            for entry in ledger.read(session, incident.id):
+                yield f"    {entry.at} {entry.actor}: {entry.kind} {str(entry.data)[:400]}"
+                for run in filter(None, map(entry.data.get, ("run", "before", "after"))):
+                    if "log" in run:
+                        yield f"      exit code {run['exit_code']}: {regreen.store.blob(run['log'])[-400:]!r}"
+    yield from (f"  skipped {skip.subject}: {skip.reason}" for skip in regreen.rows(SkipRow, path))

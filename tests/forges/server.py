@@ -5,6 +5,7 @@ import json
 import re
 import ssl
 import threading
+import time
 import traceback
 from base64 import b64decode
 from contextlib import suppress
@@ -45,6 +46,8 @@ class Reply(Exception):
     status: int
     body: object = None
     headers: dict = field(default_factory=dict)
+    delay: float = 0
+    """Seconds until it is sent, in which other requests are served."""
 
 
 @dataclass
@@ -168,6 +171,8 @@ class _Connection(BaseHTTPRequestHandler):
         path, _, query = self.path.partition("?")
         headers = {name.lower(): value for name, value in self.headers.items()}
         reply = self.server.respond(Request(self.command, path, dict(parse_qsl(query)), headers, self._read_body()))
+        if reply.delay:
+            time.sleep(reply.delay)
         body, headers = reply.body, reply.headers
         if body is not None and not isinstance(body, bytes):
             body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"} | headers

@@ -16,6 +16,7 @@ from regreen_logs.cleaning import clean_log
 from regreen_repo.files import Files
 from regreen_repo.mirror import Mirror
 from regreen_sandbox.interface import Command, Ending, Job, JobResult, Limits, Sandbox, Setup
+from regreen_sandbox.room import tells_of_no_room
 from regreen_tools.counts import did_nothing, tests_run
 from regreen_tools.diagnose import diagnose
 
@@ -44,6 +45,15 @@ class Runner:
     ) -> JobResult:
         """`confine` says that the commit holds code that is not the user's own."""
         self.on_start(check)
+        result = self._run(repo, mirror, commit, check, wants_changes, confine)
+        # The disk may have been full for a moment only. Words that come again are the repository's own.
+        if any(tells_of_no_room(step.output) for step in (*result.setup, *result.commands)):
+            return self._run(repo, mirror, commit, check, wants_changes, confine)
+        return result
+
+    def _run(
+        self, repo: Repo, mirror: Mirror, commit: str, check: Check, wants_changes: bool, confine: bool
+    ) -> JobResult:
         files = mirror.files(commit)
         registries = registries_for(self.registries, repo.key, files)
         if any(registry.kind == "npm" for registry in registries):

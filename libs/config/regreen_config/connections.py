@@ -48,6 +48,8 @@ class Network(Section):
     """The HTTP proxy for every client, git and the sandbox."""
     no_proxy: str = ""
     """Comma-separated hosts, domains and address ranges that are reached directly."""
+    timeout_seconds: float = Field(default=30, gt=0, le=3600)
+    """How long a forge's or a CI system's API may stay silent before the request is tried again."""
 
 
 class Connection(Section):

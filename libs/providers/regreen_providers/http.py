@@ -23,7 +23,7 @@ T = TypeVar("T")
 Query = Mapping[str, str | int]
 Credentials = Callable[[], Mapping[str, str]]
 
-TIMEOUT = httpx.Timeout(30, connect=10)
+CONNECT_SECONDS = 10
 MAX_ANSWER_BYTES = 64 * 2**20
 MAX_PAGES = 200
 MAX_REDIRECTS = 5
@@ -130,7 +130,8 @@ class Api:
     def _open(self, method: str, url: httpx.URL, headers: Mapping[str, str], json: object) -> httpx.Response:
         # An httpx.Client would keep cookies and log signed download URLs.
         headers = {"User-Agent": "regreen", "Accept-Encoding": "gzip", **headers}
-        request = httpx.Request(method, url, headers=headers, json=json, extensions={"timeout": TIMEOUT.as_dict()})
+        timeout = httpx.Timeout(self.network.timeout_seconds, connect=CONNECT_SECONDS).as_dict()
+        request = httpx.Request(method, url, headers=headers, json=json, extensions={"timeout": timeout})
         response = transport_for(self.network, url).handle_request(request)
         response.request = request
         return response

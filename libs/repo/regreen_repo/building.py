@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from regreen_repo.files import paths_named
@@ -90,10 +91,17 @@ def not_ignored(mirror: Mirror, start: str, paths: Collection[str]) -> set[str]:
 
 def with_patch(mirror: Mirror, start: str, patch: bytes) -> str:
     with _staging(mirror, start) as (folder, environment):
+        apply = partial(
+            git, "apply", "--cached", "--whitespace=nowarn", cwd=folder, stdin=patch, environment=environment
+        )
         try:
-            git("apply", "--cached", "--whitespace=nowarn", cwd=folder, stdin=patch, environment=environment)
-        except GitError as error:
-            raise Conflict(str(error)) from None
+            apply()
+        except GitError:
+            try:
+                apply("--check")  # This writes nothing, so it does not blame the patch for a full disk.
+            except GitError as error:
+                raise Conflict(str(error)) from None
+            raise
         return git("write-tree", cwd=folder, environment=environment).decode().strip()
 
 

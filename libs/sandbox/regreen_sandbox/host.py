@@ -91,7 +91,8 @@ class _Stage:
         workplace, job = self.workplace, self.workplace.job
         with gateway(job.registries, self.routes) if job.registries and command.network else nullcontext() as opened:
             workplace.gateway = opened
-            result = watch(workplace.start(command, is_setup), command, job.limits, self.stopped)
+            disks = (workplace.tree.parent, workplace.cache.scratch)
+            result = watch(workplace.start(command, is_setup), command, job.limits, self.stopped, disks)
         return opened.explaining(result) if opened else result
 
     def serve(self, product: Product, entry: Path) -> None:

@@ -6,11 +6,21 @@ import selectors
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from regreen_sandbox.interface import Command, CommandResult, Ending, Limits, SandboxStopped, SandboxUnavailable
+from regreen_sandbox.interface import (
+    Command,
+    CommandResult,
+    Ending,
+    Limits,
+    SandboxLost,
+    SandboxStopped,
+    SandboxUnavailable,
+)
 from regreen_sandbox.launch import STARTED
+from regreen_sandbox.room import is_full, tells_of_no_room
 
 STOP_CHECK_SECONDS = 0.05
 # The kernel only refuses memory past the limit, so a program's last words are the one sign of it.
@@ -34,11 +44,21 @@ class Running:
     end: Callable[[], None]
 
 
-def watch(running: Running, command: Command, limits: Limits, stopped: threading.Event) -> CommandResult:
+def watch(
+    running: Running, command: Command, limits: Limits, stopped: threading.Event, disks: Sequence[Path]
+) -> CommandResult:
+    """`disks` are the folders that the command writes to."""
+
+    def look_around() -> None:
+        if stopped.is_set():
+            raise SandboxStopped("The sandbox was stopped")
+        if any(map(is_full, disks)):
+            raise SandboxLost("its own disk is full")
+
     began, output = time.monotonic(), bytearray()
     with running.process:
         try:
-            ending = _collect(running.process, output, began + limits.seconds, limits.output_bytes, stopped)
+            ending = _collect(running.process, output, began + limits.seconds, limits.output_bytes, look_around)
         finally:
             running.end()
     code = running.process.returncode
@@ -51,22 +71,23 @@ def result_of(
     """`output` is all that the launcher printed."""
     complaint, started, said = bytes(output).partition(STARTED.encode())
     if not started and ending is Ending.EXITED:
-        raise SandboxUnavailable(f"The sandbox did not start: {complaint.decode(errors='replace').strip()}")
+        problem = SandboxLost if tells_of_no_room(complaint) else SandboxUnavailable
+        raise problem(f"The sandbox did not start: {complaint.decode(errors='replace').strip()}")
     if code and ending is Ending.EXITED and REFUSED_MEMORY.search(said[-8192:]):
         ending = Ending.OUT_OF_MEMORY
     return CommandResult(command, code, ending, seconds, said[: limits.output_bytes])
 
 
 def _collect(
-    process: "subprocess.Popen[bytes]", output: bytearray, deadline: float, most: int, stopped: threading.Event
+    process: "subprocess.Popen[bytes]", output: bytearray, deadline: float, most: int, look_around: Callable[[], None]
 ) -> Ending:
     assert process.stdout
     with selectors.DefaultSelector() as selector:
         selector.register(process.stdout, selectors.EVENT_READ)
-        while not stopped.is_set():
-            if time.monotonic() > deadline:
-                return Ending.OUT_OF_TIME
-            if selector.select(STOP_CHECK_SECONDS):
+        while time.monotonic() <= deadline:
+            has_output = selector.select(STOP_CHECK_SECONDS)
+            look_around()
+            if has_output:
                 chunk = os.read(process.stdout.fileno(), 1 << 16)
                 if not chunk:  # The outermost process holds the pipe for as long as it lives.
                     process.wait()
@@ -74,4 +95,4 @@ def _collect(
                 output += chunk
                 if len(output) > most + len(STARTED):
                     return Ending.TOO_MUCH_OUTPUT
-    raise SandboxStopped("The sandbox was stopped")
+    return Ending.OUT_OF_TIME

@@ -36,6 +36,7 @@ from regreen_providers.writing import Writers
 from regreen_repo.building import Conflict
 from regreen_repo.mirror import MissingCommit, PushRefused
 from regreen_sandbox.interface import SandboxStopped, SandboxUnavailable
+from regreen_sandbox.room import is_full
 from regreen_store.dispatch import Handlers, Turn
 from regreen_store.locks import Locks
 
@@ -64,8 +65,8 @@ STEPS: Mapping[type, Callable[[Any, Work], None]] = {
     plans.Notify: notifying.notify,
 }
 
-# The report that a plan has failed would go to the same forge, so a plan outwaits one that is down.
-FORGE_OUTAGE_SECONDS = 6 * 3600
+# The report that a plan has failed would need the same forge and disk, so a plan outwaits their outage.
+OUTAGE_SECONDS = 6 * 3600
 OUTAGE_PAUSE_SECONDS = 300
 
 # Trying again would not help with these.
@@ -114,12 +115,19 @@ def _carry_out(work: Work) -> tuple[int, Stop | None]:
             if not isinstance(error, _FINAL):
                 if not work.turn.last_try:
                     raise
-                if isinstance(error, Unavailable) and work.turn.age_seconds < FORGE_OUTAGE_SECONDS:
+                if _is_an_outage(error, work) and work.turn.age_seconds < OUTAGE_SECONDS:
                     raise Later(str(error), seconds=OUTAGE_PAUSE_SECONDS) from None
                 log.exception("giving up on plan %s", work.plan.id)
             reason = work.redact(f"Regreen could not {step.step}: {error}")[:1000]
             return done, Stop(kind=StopKind.REFUSED, reason=reason)
     return len(work.plan.steps), None
+
+
+def _is_an_outage(error: Exception, work: Work) -> bool:
+    """A disk that the plan's own check filled has room again by now."""
+    return isinstance(error, Unavailable) or (
+        not work.repo.is_local and is_full(work.forges.settings.home.expanduser())
+    )
 
 
 def handlers(
