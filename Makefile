@@ -34,6 +34,7 @@ check-image: .venv/dev.done
 
 faults: .venv/dev.done
 	$(COMPILE)
+	$(BIN)/python -m tests.faults.full_disk
 	$(BIN)/python -m tests.faults.storm one
 	$(BIN)/python -m tests.faults.storm mesh
 

@@ -10,7 +10,7 @@ from regreen_events.threads import Happening, RemarkKind, Thread, ThreadKind
 from regreen_providers.errors import NotFound, Refused, Unavailable
 from regreen_providers.incoming import PullEnded, Touched
 from regreen_providers.talk import Talk
-from regreen_providers.writing import Steward
+from regreen_providers.writing import HostWriter
 from tests.forges.connected import Connected
 from tests.forges.gitea.people import wait_until
 from tests.forges.records import BOT, PERSON, REVIEWER, STRANGER, now
@@ -32,7 +32,7 @@ def propose(forge, path, **fields):
 
 def test_it_knows_who_can_write_and_whose_a_token_is(forge, regreen, path):
     assert isinstance(regreen.host, Talk)
-    assert isinstance(regreen.writer, Steward)
+    assert isinstance(regreen.writer, HostWriter)
     people = (PERSON, REVIEWER, STRANGER, "nobody", "", "../..")
 
     assert [who for who in people if regreen.host.can_write(path, who)] == [PERSON, REVIEWER]

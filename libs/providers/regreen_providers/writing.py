@@ -58,11 +58,6 @@ class HostWriter(Proposer, Protocol):
 
     def edit_issue(self, path: str, number: int, title: str, body: str) -> None: ...
 
-
-@runtime_checkable
-class Steward(Protocol):
-    """What a maintainer's chores and approvals need of a code host."""
-
     def account(self) -> str:
         """The login that we write as."""
 

@@ -56,7 +56,7 @@ def merge(step: Merge, work: Work) -> None:
         if pull.base != target:
             raise Declined(f"the pull request no longer goes to {target}")
         with spending(work, row, "merge", number=pull.number, commit=row.commit):
-            work.steward.merge(work.repo.path, pull.number, row.commit)
+            work.forge_writer.merge(work.repo.path, pull.number, row.commit)
         work.pull_request = our_pull(pull.number, work)
 
 

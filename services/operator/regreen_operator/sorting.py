@@ -23,7 +23,7 @@ def label(step: Label, work: Work) -> None:
                         note_deed(transaction, work.repo, thread, Happening.LABELLED, name)
                 work.forge_writer.add_labels(thread, add)
             if remove:
-                work.steward.remove_labels(thread, remove)
+                work.forge_writer.remove_labels(thread, remove)
 
 
 def route(step: Route, work: Work) -> None:
@@ -32,10 +32,10 @@ def route(step: Route, work: Work) -> None:
     try:
         if step.assignees and not issue.assignees:
             with work.writing("assign", Mode.OBSERVE, number=step.number, assignees=step.assignees):
-                work.steward.assign(path, step.number, step.assignees)
+                work.forge_writer.assign(path, step.number, step.assignees)
         if step.milestone and not issue.milestone:
             with work.writing("set a milestone", Mode.OBSERVE, number=step.number, milestone=step.milestone):
-                work.steward.set_milestone(path, step.number, step.milestone)
+                work.forge_writer.set_milestone(path, step.number, step.milestone)
     except Refused as error:
         raise Declined(f"the issue could not be routed: {error}") from None
 
@@ -51,4 +51,6 @@ def close_duplicate(step: CloseDuplicate, work: Work) -> None:
             note_deed(transaction, work.repo, thread, Happening.CLOSED)
             # Gitea has no other way to say why.
             note_deed(transaction, work.repo, thread, Happening.LABELLED, DUPLICATE)
-        work.at_most_once(once, lambda: work.steward.close_as_duplicate(work.repo.path, step.number, step.original))
+        work.at_most_once(
+            once, lambda: work.forge_writer.close_as_duplicate(work.repo.path, step.number, step.original)
+        )

@@ -17,7 +17,7 @@ from regreen_operator.workbench import Workbench
 from regreen_providers.errors import RateLimited
 from regreen_providers.forges import Forges
 from regreen_providers.reading import CodeHost
-from regreen_providers.writing import HostWriter, Proposer, Steward, Writers
+from regreen_providers.writing import HostWriter, Proposer, Writers
 from regreen_store.accounts import note_account
 from regreen_store.brakes import reserve_write
 from regreen_store.dispatch import Turn
@@ -73,12 +73,6 @@ class Work:
             return writer
         raise Declined(f"{self.repo.host} has no comments, issues or reviews")
 
-    @property
-    def steward(self) -> Steward:
-        if isinstance(writer := self.proposer, Steward):
-            return writer
-        raise Declined(f"{self.repo.host} has no issues, reviews or merges")
-
     @cached_property
     def policy(self) -> Policy:
         """Read afresh, since a plan is not trusted and may be old."""
@@ -113,7 +107,7 @@ class Work:
         """The mode, the lock and the brakes must all allow it. The intent is on record before the write."""
         if list(Mode).index(self.policy.mode) < list(Mode).index(needs):
             raise Declined(f"{self.policy.mode} mode does not allow Regreen to {what}")
-        account = None if self.repo.is_local else self.steward.account()
+        account = None if self.repo.is_local else self.forge_writer.account()
         with self.turn.transaction() as transaction:
             self.fence.check(transaction)
             if account:
@@ -138,7 +132,7 @@ class Work:
 
     def is_writer(self, login: str | None) -> bool:
         """A person with write access, which we are not. Asked of the forge, since a plan's word is not trusted."""
-        if login is None or login.casefold() == self.steward.account().casefold():
+        if login is None or login.casefold() == self.forge_writer.account().casefold():
             return False
         return self.forges.talk(self.repo).can_write(self.repo.path, login)
 

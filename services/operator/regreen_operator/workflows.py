@@ -21,5 +21,5 @@ def start_workflow(step: StartWorkflow, work: Work) -> None:
     with work.writing("start a workflow", Mode.FIX, workflow=path, branch=base.branch, asked_by=step.asked_by):
         work.at_most_once(
             f"workflow:{work.plan.id}:{step.model_dump_json()}",
-            lambda: work.steward.start_workflow(work.repo.path, basename(path), base.branch, step.inputs),
+            lambda: work.forge_writer.start_workflow(work.repo.path, basename(path), base.branch, step.inputs),
         )
