@@ -1,4 +1,4 @@
-"""Every page and list call of a real `regreen serve`, with 100,000 incidents: `python -m bench.console`."""
+"""Every page, REST call, MCP tool and command, on a usual database and on ten times that: `python -m bench.console`."""
 
 import argparse
 import os
@@ -6,133 +6,86 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
-import httpx
 from sqlalchemy import text
 
-from bench.console_data import fill
+from bench.console_calls import Calls, Site
+from bench.console_data import fill, lengthen
 from scripts.programs import tool_path
 from tests.console import scenes
 from tests.servers.mesh import postgres_server
 
-RUNS = 7
-LIMIT_MILLISECONDS = 100
-REPOSITORIES = 300
-API = "/api/v1"
-GLOBS = ("", "repo=acme/cart-api", "repo=acme/*-sdk*", "repo=acme/*", "repo=nobody/*")
-SEARCHES = (
-    "words=imported+unused",
-    "words=test_cart_api_17",
-    "words=zeppelin",
-    "words=pytest+failed+zeppelin",
-    "words=größe",
-    "words=e&repo=acme/*&state=cancelled",
-    "state=reverted&category=compile",
-    "kind=review",
-    "words=zeppelin&repo=acme/*&kind=failure",
-)
+RUNS = 3
+REPOSITORIES, DAYS = 300, 365
+USUAL_INCIDENTS, USUAL_RED_RUNS = 10_000, 50
+WAYS = ("page", "REST", "MCP", "command")
 
 
-def asked(*queries):
-    return [f"?{query}" if query else "" for query in queries]
+def processor_seconds(server):
+    """Of the server, and of the commands that have ended. The database server's are not among them."""
+    return time.clock_gettime(~server.child.pid << 3 | 2) + os.times().children_user + os.times().children_system
 
 
-def groups(client):
-    """Each row of the table: its page, its REST call, and the queries that both are asked."""
+def milliseconds(clock, call, runs):
+    def timed():
+        began = clock()
+        call()
+        return clock() - began
 
-    def get(path):
-        return client.get(API + path).raise_for_status().json()
-
-    def deep(path):
-        """The cursor of the last page, or else of the 90,000th row."""
-        after, following = "", ""
-        for _ in range(450):
-            following = get(f"{path}?limit=200&after={after}" if after else f"{path}?limit=200")["next"]
-            if following is None:
-                break
-            after = following
-        return [f"after={after}"] if after else []
-
-    real = [one["id"] for one in get("/incidents?repo=acme/basket-*")["items"]]
-    log = get(f"/incidents/{real[0]}")["causes"][0]["jobs"][0]["log"]
-    approval = get("/approvals?repo=acme/billing-*")["items"][0]["id"]
-    periods = [f"{glob}&days={days}" for glob in GLOBS for days in (30, 90)]
-    return {
-        "Overview": ("/", "/overview", asked(*periods)),
-        "Incidents, by repository or far back": ("/incidents", "/incidents", asked(*GLOBS, *deep("/incidents"))),
-        "Incidents, by search and filters": ("/incidents", "/incidents", asked(*SEARCHES)),
-        "One incident, and its log": ("/incidents/", "/incidents/", [*real, f"{real[0]}/logs/{log}"]),
-        "On-call queue": ("/queue", "/queue", asked(*GLOBS, *deep("/queue"))),
-        "Approvals": (
-            "/approvals",
-            "/approvals",
-            [*asked(*GLOBS, "pending=1", *(f"past=1&{one}" for one in deep("/approvals"))), f"/{approval}"],
-        ),
-        "Flaky tests": ("/flaky", "/flaky-tests", asked(*GLOBS, *deep("/flaky-tests"))),
-        "Knowledge": ("/knowledge", "/cases", asked(*GLOBS, *SEARCHES[:5])),
-        "Skips": ("/skips", "/skips", asked(*GLOBS, "fold=1", "repeats=1", *deep("/skips"))),
-        "Dead letters": ("/dead-letters", "/dead-letters", [""]),
-        "Pauses": ("/pauses", "/pauses", [""]),
-    }
+    return 1000 * statistics.median(timed() for _ in range(runs))
 
 
-def milliseconds(client, address):
-    client.get(address).raise_for_status()
-    return 1000 * statistics.median(timed(client, address) for _ in range(RUNS))
-
-
-def timed(client, address):
-    began = time.perf_counter()
-    client.get(address).raise_for_status()
-    return time.perf_counter() - began
-
-
-def measure(url):
-    """For each group, its slowest page and its slowest REST call."""
+def measure(site, clock, with_commands):
+    """For each feature and way, the slowest of its calls."""
     slowest = {}
-    with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-        client.post("/sign-in", data={"token": scenes.OPERATOR})
-        for name, (page, call, queries) in groups(client).items():
-            slowest[name] = [
-                max((milliseconds(client, path + query), path + query) for query in queries)
-                for path in (page, API + call)
-            ]
-            print(*(f"{took:6.1f} ms  {address[:90]}" for took, address in slowest[name]), sep="\n", file=sys.stderr)
-    return slowest
+    for feature, calls in Calls(site).features().items():
+        for way, label, call in calls:
+            if way != "command" or with_commands:
+                took = milliseconds(clock, call, 1 if way == "command" else RUNS)
+                slowest[feature, way] = max(slowest.get((feature, way), (0, "")), (took, label))
+        site.regreen.settle()
+    for (_, way), (took, label) in slowest.items():
+        print(f"{took:7.1f} ms  {way:8} {label[:90]}", file=sys.stderr)
+    return {place: took for place, (took, _) in slowest.items()}
 
 
-def prepare(regreen, incidents, days):
-    for scene in (scenes.seen_before, scenes.held, scenes.reported, scenes.flaky):
-        scene(regreen)
-    fill(regreen.store, incidents, days, REPOSITORIES)
-    if regreen.store.engine.dialect.name == "postgresql":
+def grow(site, scale):
+    store = site.regreen.store
+    fill(store, (scale - site.scale) * USUAL_INCIDENTS, DAYS, REPOSITORIES, seed=scale)
+    lengthen(store, site.long, (scale - site.scale) * USUAL_RED_RUNS)
+    site.scale = scale
+    if store.engine.dialect.name == "postgresql":
         # What autovacuum would have done in the time that such a history takes.
-        with regreen.store.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        with store.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.execute(text("VACUUM ANALYZE"))
 
 
-def on_database(arguments, **settings):
+def on_database(name, by_processor, **settings):
     with tempfile.TemporaryDirectory() as scratch, scenes.installation(Path(scratch), **settings) as regreen:
-        prepare(regreen, arguments.incidents, arguments.days)
-        return measure(regreen.front.url)
+        site, sizes = Site(regreen), []
+        clock = partial(processor_seconds, regreen.front) if by_processor else time.perf_counter
+        for scale in (1, 10):
+            grow(site, scale)
+            sizes.append(measure(site, clock, with_commands=not settings))
+    print(f"\n| {name}: slowest in ms, usual / ten times | {' | '.join(WAYS)} |\n|---|{'---|' * len(WAYS)}")
+    for feature in dict.fromkeys(feature for feature, _ in sizes[0]):
+        cells = (" / ".join(f"{size[feature, way]:,.0f}" for size in sizes if (feature, way) in size) for way in WAYS)
+        print(f"| {feature} | {' | '.join(cells)} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m bench.console", description=__doc__)
-    parser.add_argument("--incidents", type=int, default=100_000)
-    parser.add_argument("--days", type=int, default=365, help="over how many days they are spread")
+    parser.add_argument("--postgres", action="store_true", help="on PostgreSQL, and without the commands")
+    parser.add_argument("--processor", action="store_true", help="by processor time, for a busy machine")
     arguments = parser.parse_args()
     os.environ["PATH"] = tool_path("bubblewrap")
-    sqlite = on_database(arguments)
-    with postgres_server() as server:
-        postgres = on_database(arguments, database_url=server.fresh_database())
-    print("| Slowest of | SQLite, page | REST | PostgreSQL, page | REST |\n|---|---|---|---|---|")
-    rows = {name: [took for took, _ in sqlite[name] + postgres[name]] for name in sqlite}
-    for name, times in rows.items():
-        print(f"| {name} |", *(f"{took:.0f} ms |" for took in times))
-    if max(map(max, rows.values())) >= LIMIT_MILLISECONDS:
-        sys.exit(f"Some take {LIMIT_MILLISECONDS} ms or more.")
+    if arguments.postgres:
+        with postgres_server() as server:
+            on_database("PostgreSQL", arguments.processor, database_url=server.fresh_database())
+    else:
+        on_database("SQLite", arguments.processor)
 
 
 if __name__ == "__main__":

@@ -3,16 +3,19 @@
 import json
 import random
 from collections import defaultdict
+from dataclasses import replace
 from datetime import timedelta
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 
 import sqlalchemy as sa
 
 from regreen_events.cases import Case, Outcome
+from regreen_events.catalog import TIMERS
 from regreen_knowledge.cases import BATCH, remember_all
+from regreen_store import ledger
 from regreen_store.approval_tables import ApprovalRow
 from regreen_store.model_tables import ModelCallRow
-from regreen_store.tables import FailedTestRow, IncidentRow, OutboxRow, RunRow, SkipRow, now
+from regreen_store.tables import FailedTestRow, IncidentRow, LedgerRow, OutboxRow, RunRow, SkipRow, now
 from regreen_store.tidying import RUNS, SKIPS
 
 THINGS = ("cart", "invoice", "ledger", "search", "gateway", "profile", "catalog", "shipping", "pricing", "mailer")
@@ -43,8 +46,8 @@ _FIXES = {"merged": 86, "rejected": 7, "reverted": 1, "recovered": 6}
 _OTHERS = {"recovered": 84, "superseded": 9, "reported": 7}
 
 
-def fill(store, count, days, repositories):
-    history = _History(store, repositories)
+def fill(store, count, days, repositories, seed=6):
+    history = _History(store, repositories, seed)
     marks = [count * step // 100 for step in range(101)]
     moments = sorted(history.moment(days) for _ in range(count))
     for start, end in pairwise(marks):
@@ -53,15 +56,33 @@ def fill(store, count, days, repositories):
         history.write()
 
 
+def lengthen(store, incident, runs):
+    """As if its last red run had come so many more times, each with a chain of its own."""
+    with store.transaction() as transaction:
+        session = transaction.session
+        entries = ledger.read(session, incident)
+        start = max(place for place, entry in enumerate(entries) if entry.kind == "run failed")
+        evidence = ledger.read(session, entries[start].data["evidence"]["chain"])
+        answers = list(takewhile(lambda entry: entry.kind != "steered", entries[start + 1 :]))
+        for number in range(runs):
+            chain = f"run:{incident}:{len(entries)}:{number}"
+            for entry in evidence:
+                ledger.append(session, chain, entry.actor, entry.kind, entry.data)
+            link = {"evidence": {"chain": chain, "hash": ledger.head(session, chain)}}
+            for entry in (replace(entries[start], data=entries[start].data | link), *answers):
+                ledger.append(session, incident, entry.actor, entry.kind, entry.data)
+
+
 class _History:
-    def __init__(self, store, repositories):
-        self.store, self.dice, self.now = store, random.Random(6), now()
+    def __init__(self, store, repositories, seed):
+        self.store, self.dice, self.now = store, random.Random(seed), now()
         names = (f"{THINGS[n % 10]}-{PARTS[n // 10 % 10]}{n // 100 or ''}" for n in range(repositories))
         self.repos = [f"github:acme/{name}" for name in names]
         self.sizes = list(accumulate(1 / rank for rank in range(1, repositories + 1)))
         self.rows, self.cases = defaultdict(list), []
         with store.reading() as session:
-            self.real = [(row.id, json.dumps(row.record)) for row in session.scalars(sa.select(IncidentRow))]
+            real = sa.select(IncidentRow).where(IncidentRow.id.in_(sa.select(LedgerRow.chain)))
+            self.real = [(row.id, json.dumps(row.record)) for row in session.scalars(real.order_by(IncidentRow.repo))]
             self.run = session.scalars(sa.select(RunRow.record).filter_by(status="failed")).first()
 
     def moment(self, days):
@@ -137,13 +158,10 @@ class _History:
             fix = {"fix": "Run the fixer", "patch": None, "url": "", "outcome": Outcome.MERGED}
             self.cases.append(Case(incident=name, fingerprint=self.digits(16), at=at, **same, **fix))
         if dice.random() < 0.003:
-            letter = {
-                "type": "dev.regreen.run.ended",
-                "service": "collector",
-                "body": b"{}",
-                "error": "502 from the CI",
-            }
-            dead = {"id": self.digits(32), "repo": repo, "lane": "", "state": "dead", "not_before": at, "tries": 8}
+            # Timers that are not due, so that nobody waits for these to be handled.
+            letter = {"type": min(TIMERS), "not_before": self.now + timedelta(days=1), "error": "502 from the CI"}
+            dead = {"id": self.digits(32), "repo": repo, "lane": "", "state": "dead", "tries": 8}
+            dead |= {"service": "collector", "body": b"{}"}
             self.rows[OutboxRow].append(letter | dead)
 
     def _runs(self, incident, test):
