@@ -18,7 +18,7 @@ RUN apt-get update \
 # pip compiles what it installs, so a read-only root costs nothing at start.
 COPY requirements/install.txt /opt/regreen/requirements.txt
 RUN python3 -m venv /opt/regreen \
-    && /opt/regreen/bin/pip install --no-cache-dir --require-hashes -r /opt/regreen/requirements.txt
+    && /opt/regreen/bin/pip install --no-cache-dir --no-deps --require-hashes -r /opt/regreen/requirements.txt
 
 # Only `regreen` goes on PATH: a repository's checks must not find our libraries.
 RUN --mount=type=bind,target=/source \

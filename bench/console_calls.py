@@ -177,7 +177,11 @@ class Calls:
                 self.rest(f"/incidents/{long}/timeline"),
                 command("ledger", long),
             ],
-            "Its proof": [self.rest(f"/incidents/{long}/proof"), tool("get_proof", incident=long), command("proof", long)],
+            "Its proof": [
+                self.rest(f"/incidents/{long}/proof"),
+                tool("get_proof", incident=long),
+                command("proof", long),
+            ],
             "`verify` of that": [command("verify", bundle)],
         }
 

@@ -12,6 +12,7 @@ from regreen_events.catalog import BranchMoved, IncidentDue, Service
 from regreen_events.envelope import CONTENT_TYPE, Envelope
 from tests.events.rig import Copy, settle
 from tests.servers import local
+from tests.servers.process import PASSWORD
 from tests.store.rig import emit, moved, rows
 from tests.stories.installation import wait_for
 
@@ -108,7 +109,9 @@ def test_a_bus_stops_while_the_server_is_away(server, store, start, heard, caplo
     with server.away():
         wait_for("the bus to notice", lambda: not was_connected.bus.ready())
         caplog.clear()
-        never_connected = Copy(database_url, server.url.replace("//", "//user:hunter2-password@"), {IncidentDue: print})
+        never_connected = Copy(
+            database_url, server.url.replace(PASSWORD, "user:hunter2-password"), {IncidentDue: print}
+        )
         wait_for("a complaint", lambda: "could not reach NATS" in caplog.text)
         never_connected.stop()
         was_connected.stop()

@@ -7,7 +7,7 @@ import docker
 from testcontainers.core.container import DockerContainer
 from testcontainers.core.wait_strategies import LogMessageWaitStrategy
 
-from tests.servers.process import HOST, free_port
+from tests.servers.process import HOST, PASSWORD, free_port
 
 
 @cache
@@ -31,22 +31,23 @@ def _container(image, inner_port, ready_message, command=None, env=None):
 
 @contextmanager
 def nats():
-    with _container("nats:2.11-alpine", 4222, "Server is ready", command="-js") as address:
-        yield f"nats://{address}", None
+    with _container("nats:2.11-alpine", 4222, "Server is ready", f"-js --auth {PASSWORD}") as address:
+        yield f"nats://{PASSWORD}@{address}", None
 
 
 @contextmanager
 def redis():
-    with _container("redis:8-alpine", 6379, "Ready to accept connections") as address:
-        yield f"redis://{address}/0", None
+    command = f"redis-server --requirepass {PASSWORD}"
+    with _container("redis:8-alpine", 6379, "Ready to accept connections", command) as address:
+        yield f"redis://:{PASSWORD}@{address}/0", None
 
 
 @contextmanager
 def postgres():
     # The image first starts a passing server to set itself up, which says the same words.
     ready = r"init process complete[\s\S]*ready to accept connections"
-    command, env = "postgres -F -N 200", {"POSTGRES_HOST_AUTH_METHOD": "trust"}
+    command, env = "postgres -F -N 200", {"POSTGRES_PASSWORD": PASSWORD}
     # One stream, so that the two messages are seen in order.
     command = f"sh -c 'docker-entrypoint.sh {command} 2>&1'"
     with _container("pgvector/pgvector:pg18", 5432, ready, command, env) as address:
-        yield f"postgresql://postgres@{address}/postgres", None
+        yield f"postgresql://postgres:{PASSWORD}@{address}/postgres", None

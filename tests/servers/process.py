@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import secrets
 import signal
 import socket
 import ssl
@@ -14,6 +15,7 @@ from contextlib import contextmanager, suppress
 from scripts.programs import bin_folder, ensure
 
 HOST = "127.0.0.1"
+PASSWORD = f"p{secrets.token_hex(16)}"
 # For httpx, which otherwise reads every authority's certificate for each client, even one that speaks plain HTTP.
 LOOPBACK = {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
 

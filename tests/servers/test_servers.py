@@ -1,4 +1,5 @@
 import asyncio
+import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
@@ -10,7 +11,7 @@ import redis
 
 from scripts import programs
 from tests.servers.mesh import nats_server, postgres_server, redis_server
-from tests.servers.process import accepts_connections, run_unprivileged, server_process
+from tests.servers.process import HOST, PASSWORD, accepts_connections, run_unprivileged, server_process
 
 
 async def publish(url):
@@ -24,11 +25,15 @@ def test_nats_keeps_its_streams_over_a_restart():
         assert asyncio.run(publish(server.url)) == 1
         server.restart()
         assert asyncio.run(publish(server.url)) == 2
+        with socket.create_connection((HOST, urlsplit(server.url).port)) as stranger:
+            assert b'"auth_required":true' in stranger.recv(4096)
 
 
 def test_redis_answers_and_is_gone_afterwards():
     with redis_server() as server, redis.from_url(server.url) as client:
         assert client.incr("fence") == 1
+        with pytest.raises(redis.AuthenticationError):
+            redis.from_url(server.url.replace(f":{PASSWORD}@", "")).incr("fence")
     assert not accepts_connections(urlsplit(server.url).port)
 
 
@@ -42,6 +47,8 @@ def test_postgres_gives_empty_databases_that_outlast_a_restart():
         for url, count in ((used, 1), (server.fresh_database(), 0)):
             with psycopg.connect(url) as connection:
                 assert connection.execute(tables).fetchone() == (count,)
+        with pytest.raises(psycopg.OperationalError, match="no password"):
+            psycopg.connect(used.replace(f":{PASSWORD}", ""))
 
 
 def test_a_program_is_not_root_and_still_enters_a_private_folder(tmp_path):

@@ -11,6 +11,7 @@ from sqlalchemy import text
 from regreen.doctoring.findings import Check, Finding
 from regreen.errors import UsageError
 from regreen.wiring import Installation
+from regreen.wiring.credentials import why_exposed
 
 SECONDS = 5
 DATABASE, NATS, REDIS = (Check("servers", name) for name in ("database", "NATS", "Redis"))
@@ -24,6 +25,8 @@ def check_servers(installation: Installation) -> Iterator[Finding]:
         yield asyncio.run(_nats(settings.nats_url.get_secret_value()))
     if settings.redis_url:
         yield _redis(settings.redis_url.get_secret_value())
+    if exposed := why_exposed(settings):
+        yield Check("servers").failed(exposed, "Until then the operator does not start.")
     if settings.nats_url and not settings.database_url:
         yield DATABASE.warning("NATS is set, but each machine has its own SQLite", "Set REGREEN_DATABASE_URL.")
 

@@ -17,6 +17,7 @@ from regreen.serving.telemetry import export_spans
 from regreen.serving.tokens import warn_of_refused_tokens
 from regreen.serving.web import build_app
 from regreen.wiring import Installation
+from regreen.wiring.credentials import why_exposed
 from regreen_config.documents import InvalidSettings
 from regreen_events.catalog import Service
 from regreen_providers.errors import ProviderError
@@ -32,6 +33,8 @@ def serve_services(names: list[str], host: str, port: int) -> None:
         raise UsageError(f"there is no service {unknown[0]}; choose from {', '.join(Service)}")
     services = [service for service in Service if service in names or not names]
     installation = Installation.find(look_in=Path(), services=services)
+    if Service.OPERATOR in services and (exposed := why_exposed(installation.settings)):
+        raise UsageError(exposed)
     listener = _listen(host, port)
     try:
         node, bus, dispatcher = build_node(installation, services)
