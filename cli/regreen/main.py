@@ -28,3 +28,6 @@ def main() -> None:
     except UsageError as error:
         print(f"regreen: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        # Python would walk them all a few more times as it exits, which takes a fifth of a short command.
+        gc.freeze()

@@ -117,3 +117,24 @@ def test_curly_quotes_do_not_become_part_of_a_secret(tmp_path):
 
     with pytest.raises(InvalidSettings, match="line 1 has curly quotes"):
         loaded(tmp_path, FILE)
+
+
+def test_no_break_spaces_from_a_web_page_count_as_spaces():
+    typed = "mode: shadow\nprotected: [deploy/*, infra/*]\nreview:\n  forks: false\n"
+
+    pasted = Policy().narrowed_by(typed.replace(" ", "\N{NO-BREAK SPACE}").encode())
+
+    assert (pasted.mode, pasted.protected, pasted.review.forks) == ("shadow", ("deploy/*", "infra/*"), False)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("mode: fix\nprotected: [\u201c*.tf\u201d]", "line 2: this value is in curly quotes"),
+        ("protected:\n#  - deploy/*", "protected: it has no value"),
+        ("mode:", "mode: it has no value"),
+    ],
+)
+def test_what_would_be_misread_is_named(text, message):
+    with pytest.raises(InvalidSettings, match=message):
+        Policy().narrowed_by(text.encode())

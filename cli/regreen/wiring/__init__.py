@@ -1,5 +1,6 @@
 """The collaborators that every way of running Regreen builds from its settings."""
 
+import atexit
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,10 +46,12 @@ class Installation:
         configured = self.settings.database_url
         url = configured.get_secret_value() if configured else f"sqlite:///{self.sqlite_file}"
         try:
-            return Store(url, self.settings.secrets(), lane)
+            store = Store(url, self.settings.secrets(), lane)
         except (SQLAlchemyError, NewerSchema) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise UsageError(f"cannot open the database: {cause}") from None
+        atexit.register(store.close)
+        return store
 
     def private_files(self) -> list[Path]:
         """What no repository's code may read."""

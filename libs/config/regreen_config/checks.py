@@ -6,10 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from regreen_config.connections import Section
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+from regreen_config.documents import listed
 
 
 def _inside(path: str) -> str:
@@ -30,11 +27,11 @@ Variable = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
 class StatedCheck(Section):
     run: Command
     """The check's command."""
-    jobs: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    jobs: Annotated[tuple[str, ...], BeforeValidator(listed)] = ()
     """Globs of the jobs that it stands for, besides one with its own name."""
     directory: Annotated[str, AfterValidator(_inside)] = "."
     """Where the command and its set-up run."""
     env: dict[Variable, Annotated[str, BeforeValidator(_as_text)]] = Field(default_factory=dict)
     """Variables for both."""
-    setup: Annotated[tuple[Command, ...] | None, BeforeValidator(_listed)] = None
+    setup: Annotated[tuple[Command, ...] | None, BeforeValidator(listed)] = None
     """Commands to run first, with the network. Without this, the set-up is worked out from the command."""

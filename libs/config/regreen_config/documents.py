@@ -1,5 +1,6 @@
 """Read a YAML settings file, and explain what is wrong with one."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +13,7 @@ MAX_BYTES = 256 * 1024
 MAX_VALUES = 20_000
 MAX_DEPTH = 40
 _TOO_DEEP = f"values nest too deeply; {MAX_DEPTH} levels are the most"
+_IN_CURLY_QUOTES = re.compile("[\u2018\u201c\u201e][^\u2018-\u201e]*[\u2019\u201c\u201d]")
 
 
 class InvalidSettings(ValueError):
@@ -29,6 +31,8 @@ class _Loader(yaml.SafeLoader):
             if isinstance(one, yaml.MappingNode):
                 _require_plain_names(key for key, _ in one.value)
                 parts = [value for _, value in one.value]
+            elif isinstance(one, yaml.ScalarNode) and not one.style and _IN_CURLY_QUOTES.fullmatch(one.value):
+                raise _Refused(one, "this value is in curly quotes; use straight ones")
             seen += len(parts)
             if seen > MAX_VALUES:
                 raise _Refused(one, f"there are more than {MAX_VALUES:,} values, with aliases written out")
@@ -57,7 +61,8 @@ def parse_document(content: bytes, name: str) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise InvalidSettings(f"{name} is larger than {MAX_BYTES // 1024} KiB")
     try:
-        document = yaml.load(content, _Loader)
+        # Text from a web page has no-break spaces, which YAML would take for a part of a name or a glob.
+        document = yaml.load(content.replace("\N{NO-BREAK SPACE}".encode(), b" "), _Loader)
     except _Refused as refusal:
         raise InvalidSettings(f"{name}, {refusal}") from None
     except RecursionError:
@@ -80,10 +85,12 @@ def explain(error: ValidationError, name: str, root: type[BaseModel] | None = No
     """With `root`, the model that was being read, an unknown setting is told with the nearest known one."""
     problems = []
     # A misspelt name also makes the right one missing, so it is told first.
-    for problem in sorted(error.errors(include_input=False), key=lambda one: one["type"] != "extra_forbidden")[:5]:
+    for problem in sorted(error.errors(), key=lambda one: one["type"] != "extra_forbidden")[:5]:
         place, what = list(map(str, problem["loc"])), problem["msg"]
         if problem["type"] == "extra_forbidden":
             what = "there is no such setting" + (f"; the nearest is {nearest_setting(root, place)}" if root else "")
+        elif problem["input"] is None:
+            what = "it has no value; give it one, or remove its line"
         elif problem["type"] == "model_type":
             what = "it must hold `name: value` lines, indented and with a space after each colon"
         problems.append(f"{'.'.join(place)}: {what}")
@@ -92,3 +99,8 @@ def explain(error: ValidationError, name: str, root: type[BaseModel] | None = No
 
 def fold_case(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
+
+
+def listed(value: object) -> object:
+    """One item may stand for a list of it."""
+    return value if value is None or isinstance(value, list | tuple) else [value]

@@ -11,7 +11,8 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from regreen_config.connections import split_commas
-from regreen_config.flows.rules_conditions import Condition, as_text, listed
+from regreen_config.documents import listed
+from regreen_config.flows.rules_conditions import Condition, as_text
 from regreen_config.policy import POLICY_FILE, Policy
 from regreen_config.settings import SETTINGS_FILE, Settings
 

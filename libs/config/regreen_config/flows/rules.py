@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from regreen_config.documents import fold_case
-from regreen_config.flows.rules_conditions import Conditions, Keyworded, as_text, listed, spelt
+from regreen_config.documents import fold_case, listed
+from regreen_config.flows.rules_conditions import Conditions, Keyworded, as_text, spelt
 from regreen_config.flows.rules_fields import NEW_CODE, Fact, On, facts_of
 
 MOST_RULES = 50

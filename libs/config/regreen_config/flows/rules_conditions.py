@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from regreen_config.connections import Section
+from regreen_config.documents import listed
 from regreen_config.flows.rules_fields import FLAGS, LISTS, Fact
 from regreen_config.rules import usable_pattern
 
@@ -19,10 +20,6 @@ class Keyworded(Section):
     """Some of its keys are Python's keywords, so it is read and written by its aliases."""
 
     model_config = ConfigDict(serialize_by_alias=True)
-
-
-def listed(value: object) -> object:
-    return value if value is None or isinstance(value, list | tuple) else [value]
 
 
 def spelt(value: object, known: list[str], what: str) -> object:
