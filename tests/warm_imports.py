@@ -1,25 +1,46 @@
-"""Imported once by the process from which `tests.warm_start` forks."""
+"""Imported once by the process from which `tests.warm_start` forks: all that every start would do alike."""
 
 import gc
 import importlib
+import io
 import pkgutil
+import re
 
+from pydantic import BaseModel
 from sqlalchemy.orm import configure_mappers
 
 from regreen_llm.loading import litellm
+from regreen_logs.redaction import redact
+from regreen_tools.diagnose import diagnose
 
-SERVICES = ("collector", "console", "diagnoser", "operator", "planner")
+RUN_ELSEWHERE = re.compile(r"\.(__main__|mender|migrations)\b")
+LIBRARIES = ("alembic.command", "alembic.config", "openai.resources.chat", "psycopg", "sqlite3", "sqlalchemy.dialects.sqlite")
+
+
+def import_package(name):
+    package = importlib.import_module(name)
+    for module in pkgutil.iter_modules(getattr(package, "__path__", []), f"{name}."):
+        if not RUN_ELSEWHERE.search(module.name):
+            import_package(module.name)
+
+
+def complete(model):
+    for kind in model.__subclasses__():
+        if kind.__module__.startswith("regreen"):
+            kind.model_rebuild()
+        complete(kind)
+
 
 gc.disable()
-for package in map(
-    importlib.import_module, ["regreen", "regreen_providers", *(f"regreen_{name}" for name in SERVICES)]
-):
-    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-        importlib.import_module(module.name)
-for library in ("alembic.command", "openai.resources.chat", "psycopg", "sqlalchemy.dialects.sqlite"):
+for found in pkgutil.iter_modules():
+    if found.name.startswith("regreen"):
+        import_package(found.name)
+for library in LIBRARIES:
     importlib.import_module(library)
 litellm()
-litellm.cache_clear()
+litellm.cache_clear()  # It also sets variables, and a fork has its own.
+complete(BaseModel)
 configure_mappers()
+diagnose(io.BytesIO(redact("$ make\nerror: a log, so that the patterns are compiled\n", ()).encode()))
 gc.freeze()
 gc.enable()

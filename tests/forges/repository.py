@@ -24,8 +24,10 @@ def git(folder, *arguments):
 class Repository:
     def __init__(self, folder):
         self.folder = folder
-        self._git = pygit2.init_repository(folder, bare=True, initial_head="main")
-        self._git.config["gc.auto"] = 0
+        if not (folder / "HEAD").exists():
+            config = pygit2.init_repository(folder, bare=True, initial_head="main").config
+            config["gc.auto"], config["maintenance.auto"] = 0, False
+        self._git = pygit2.Repository(folder)
 
     def refs(self, prefix=""):
         """Commits by name, without the prefix."""

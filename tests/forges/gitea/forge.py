@@ -60,7 +60,9 @@ class Gitea(People):
 
     def repository(self, path):
         mirror = Repository(self._folder / "mirrors" / path)
-        git(mirror.folder, "fetch", "--prune", self._git_url(path), "+refs/*:refs/*")
+        original = Repository(self._stored(path))
+        if mirror.refs() != original.refs():
+            git(mirror.folder, "fetch", "--prune", original.folder, "+refs/*:refs/*")
         return mirror
 
     def protect(self, path, branch):
@@ -172,6 +174,7 @@ class Gitea(People):
     def _create(self, path, jobs):
         fields = {"name": path.partition("/")[2], "private": True, "default_branch": "main"}
         self.api("POST", f"/orgs/{OWNER}/repos", fields)
+        (self._stored(path) / "hooks/update").unlink()  # It starts Gitea on every push, only to do nothing.
         config = {"url": self._relay.url + "/", "content_type": "json", "secret": self.webhook_secret}
         self.api("POST", f"/repos/{path}/hooks", {"type": "gitea", "active": True, "events": EVENTS, "config": config})
         token = self.api("POST", f"/repos/{path}/actions/runners/registration-token")["token"]
@@ -184,6 +187,9 @@ class Gitea(People):
                     pulls.enter_context(self.announced(path, "synchronized", pull["number"]))
             git(self._folder / "mirrors" / path, "push", self._git_url(path), f"{commit}:{ref}")
         self._await_push(path, ref, commit)
+
+    def _stored(self, path):
+        return self._folder / "server/data/gitea-repositories" / f"{path}.git"
 
     def _git_url(self, path, user=PERSON):
         return f"{self.url}/{path}.git".replace("//", f"//{user}:{PASSWORD}@")

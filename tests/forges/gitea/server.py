@@ -81,7 +81,8 @@ def gitea_server(folder):
     folder.mkdir()
     (folder / "app.ini").write_text(APP_INI.format(user=user_name(), folder=folder, port=port))
     gitea = [bin_folder() / "gitea", "--work-path", folder, "--config", folder / "app.ini"]
-    env = {"HOME": str(folder)}
+    # Git starts it for each hook, and collecting garbage would be a third of that.
+    env = {"HOME": str(folder), "GOGC": "off", "GOMEMLIMIT": "600MiB"}
     run_unprivileged([*gitea, "migrate"], env=env)
     admin = ["--username", PERSON, "--password", PASSWORD, "--email", f"{PERSON}@example.com", "--admin"]
     run_unprivileged([*gitea, "admin", "user", "create", *admin], env=env)
