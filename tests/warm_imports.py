@@ -14,7 +14,14 @@ from regreen_logs.redaction import redact
 from regreen_tools.diagnose import diagnose
 
 RUN_ELSEWHERE = re.compile(r"\.(__main__|mender|migrations)\b")
-LIBRARIES = ("alembic.command", "alembic.config", "openai.resources.chat", "psycopg", "sqlite3", "sqlalchemy.dialects.sqlite")
+LIBRARIES = (
+    "alembic.command",
+    "alembic.config",
+    "openai.resources.chat",
+    "psycopg",
+    "sqlite3",
+    "sqlalchemy.dialects.sqlite",
+)
 
 
 def import_package(name):
