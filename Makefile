@@ -46,6 +46,7 @@ bench: .venv/dev.done
 	$(BIN)/python -m bench.intake
 	$(BIN)/python -m bench.burst
 	$(BIN)/python -m bench.console
+	$(BIN)/python -m bench.console --postgres
 	$(if $(CORPUS),$(BIN)/python -m bench.diagnose $(CORPUS),@echo "Give CORPUS=FOLDER to measure diagnosis and search too.")
 	$(if $(CORPUS),$(BIN)/python -m bench.knowledge $(CORPUS))
 

@@ -20,6 +20,7 @@ from tests.servers.mesh import postgres_server
 RUNS = 3
 REPOSITORIES, DAYS = 300, 365
 USUAL_INCIDENTS, USUAL_RED_RUNS = 10_000, 50
+LIST_MILLISECONDS = 100
 WAYS = ("page", "REST", "MCP", "command")
 
 
@@ -37,15 +38,15 @@ def milliseconds(clock, call, runs):
     return 1000 * statistics.median(timed() for _ in range(runs))
 
 
-def measure(site, clock, with_commands):
+def measure(features, settle, clock, with_commands):
     """For each feature and way, the slowest of its calls."""
     slowest = {}
-    for feature, calls in Calls(site).features().items():
+    for feature, calls in features.items():
         for way, label, call in calls:
             if way != "command" or with_commands:
                 took = milliseconds(clock, call, 1 if way == "command" else RUNS)
                 slowest[feature, way] = max(slowest.get((feature, way), (0, "")), (took, label))
-        site.regreen.settle()
+        settle()
     for (_, way), (took, label) in slowest.items():
         print(f"{took:7.1f} ms  {way:8} {label[:90]}", file=sys.stderr)
     return {place: took for place, (took, _) in slowest.items()}
@@ -68,11 +69,16 @@ def on_database(name, by_processor, **settings):
         clock = partial(processor_seconds, regreen.front) if by_processor else time.perf_counter
         for scale in (1, 10):
             grow(site, scale)
-            sizes.append(measure(site, clock, with_commands=not settings))
+            calls = Calls(site)
+            lists = calls.lists()
+            sizes.append(measure(lists | calls.others(), regreen.settle, clock, with_commands=not settings))
     print(f"\n| {name}: slowest in ms, usual / ten times | {' | '.join(WAYS)} |\n|---|{'---|' * len(WAYS)}")
     for feature in dict.fromkeys(feature for feature, _ in sizes[0]):
         cells = (" / ".join(f"{size[feature, way]:,.0f}" for size in sizes if (feature, way) in size) for way in WAYS)
         print(f"| {feature} | {' | '.join(cells)} |", flush=True)
+    slow = {one for (one, way), took in sizes[-1].items() if way != "command" and took >= LIST_MILLISECONDS}
+    if slow_lists := sorted(slow & lists.keys()):
+        sys.exit(f"These take {LIST_MILLISECONDS} ms or more: {', '.join(slow_lists)}.")
 
 
 def main():

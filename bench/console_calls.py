@@ -26,7 +26,6 @@ SEARCHES = (
     "words=zeppelin&repo=acme/*&kind=failure",
 )
 USUAL_LOG_LINES, USUAL_RULES = 2000, 5
-_numbers = itertools.count()
 
 
 class Site:
@@ -35,7 +34,8 @@ class Site:
     def __init__(self, regreen):
         self.regreen, self.scale = regreen, 0
         self.fixed = scenes.seen_before(regreen)
-        scenes.held(regreen), scenes.flaky(regreen)
+        scenes.held(regreen)
+        scenes.flaky(regreen)
         self.red = scenes.reported(regreen)
         self.red.forge.push(self.red.path, "main", {"README": "Still red"})
         self.red.script(Job("assets", "failed", "the atlas is behind its sprites\n", command="./pack-assets"))
@@ -60,8 +60,8 @@ class Calls:
         self.run = self.shop.script(Job("test", "failed", self.log))
         self.incident = self.shop.incidents[0].id
 
-    def features(self):
-        return self._lists() | self._single_things() | self._orders() | self._other_commands()
+    def others(self):
+        return self._single_things() | self._orders() | self._other_commands()
 
     def get(self, path):
         return self.site.api.get(API + path).raise_for_status().json()
@@ -112,7 +112,7 @@ class Calls:
             after = following
         return f"after={after}"
 
-    def _lists(self):
+    def lists(self):
         listed, far_back, tool, command = self.listed, self.far_back, self.tool, self.command
         return {
             "Baseline: who asks, or `--help`": [self.rest("/me"), command("--help")],
@@ -245,7 +245,7 @@ class Calls:
         rules = [rule | {"name": f"rule {number}"} for number in range(scale * USUAL_RULES)]
         policy.write_text(yaml.safe_dump({"checks": {"lint": {"run": "ruff check ."}}, "event_rules": rules}))
         files = [f"--field=files=src/part_{number}.txt" for number in range(scale * 30)]
-        past = Project(self.regreen, NO_REVERTS, {"test": "true"}, name=f"past{next(_numbers)}")
+        past = Project(self.regreen, NO_REVERTS, {"test": "true"}, name="past")
         for _ in range(scale):
             past.script(Job("test", "failed", long_log(USUAL_LOG_LINES)))
         return {

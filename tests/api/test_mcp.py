@@ -102,3 +102,16 @@ def test_a_call_needs_no_session_so_any_replica_can_take_it(regreen):
         response = plain.post("/mcp", json=call, headers={"Accept": "application/json, text/event-stream"})
     assert "items" in response.json()["result"]["structuredContent"]
     assert "mcp-session-id" not in response.headers
+
+
+def test_an_agent_gets_the_end_of_a_long_timeline(regreen, project, agent):
+    incident = with_a_logic_bug(project).incidents[0].id
+    before = len(agent.call("get_incident", incident=incident)["timeline"])
+    with regreen.store.transaction() as transaction:
+        for number in range(100):
+            transaction.record(incident, "noted", what=f"note {number}")
+
+    found = agent.call("get_incident", incident=incident)
+
+    assert [step["gist"] for step in found["timeline"]] == [f"note {number}" for number in range(100)]
+    assert found["earlier_steps"] == before

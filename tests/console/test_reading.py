@@ -15,6 +15,7 @@ from regreen_console.refusals import Invalid, Missing
 from regreen_events.errands import Errand
 from regreen_events.forge import Job, Repo, Revision, Run, RunRef
 from regreen_events.threads import Thread, ThreadKind
+from regreen_store import ledger
 from regreen_store.approval_tables import ApprovalRow
 from regreen_store.engine import connect
 from regreen_store.model_tables import ModelCallRow
@@ -235,3 +236,23 @@ def test_incidents_from_before_the_console_get_their_category_and_can_be_searche
         ("lint", 0.8)
     ]
     store.close()
+
+
+def test_every_run_that_a_long_incident_rests_on_is_read_and_checked(store, monkeypatch):
+    monkeypatch.setattr(chains, "_CHAINS_A_QUERY", 2)
+
+    def rest_on(run, head=None):
+        with store.transaction() as transaction:
+            for kind in ("begun", "ended"):
+                transaction.record(run, kind, what=run)
+        with store.transaction() as transaction:
+            link = {"chain": run, "hash": head or ledger.head(transaction.session, run)}
+            transaction.record("long", "seen", what=run, evidence=link)
+
+    for number in range(5):
+        rest_on(f"run {number}")
+    steps = [(step.gist, step.kind) for step in chains.timeline(store, "long").steps]
+    rest_on("run 5", head="f" * 64)
+
+    assert steps == [(f"run {number}", kind) for number in range(5) for kind in ("begun", "ended", "seen")]
+    assert chains.timeline(store, "long").chain.problem == "run 5 is not as the incident found it"

@@ -1,5 +1,6 @@
 """What an incident's entries show. It is computed from them alone, when a bundle is made and when it is checked."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from regreen_events.catalog import Service
@@ -52,13 +53,12 @@ class Summary(Value):
 
 def summarise(entries: Sequence[Entry]) -> Summary:
     """`entries` are those of the incident's own chain, and then those of its runs' chains."""
+    by_kind_and_actor = defaultdict(list)
+    for entry in entries:
+        by_kind_and_actor[entry.kind, entry.actor].append(entry)
 
     def of(kind: str) -> list[Entry]:
-        return [
-            entry
-            for entry in entries
-            if (entry.kind, entry.actor) == (kind, (_ALWAYS | _FOR_AN_ERRAND | _FOR_A_FIX)[kind])
-        ]
+        return by_kind_and_actor[kind, (_ALWAYS | _FOR_AN_ERRAND | _FOR_A_FIX)[kind]]
 
     pushed = of("pushed")
     patch = next((entry.data["patch"] for entry in reversed(pushed or of("checked"))), None)

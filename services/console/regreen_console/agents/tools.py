@@ -25,6 +25,8 @@ Limit = Annotated[int, Field(ge=1, le=200)]
 
 # Each step's data repeats the rest at many times its size.
 _WITHOUT_STEP_DATA = {"timeline": {"__all__": {"data", "hash"}}}
+# A branch that stays red has thousands, which would fill an agent's context.
+_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,11 @@ class Questions:
 
     def get_incident(self, incident: str) -> object:
         """Read an incident: its commit, causes with the cited log lines, similar cases, patch, pull request and
-        timeline. `refusals` says why a patch or an order was turned down."""
-        return in_full.incident(self._means.store, incident).model_dump(mode="json", exclude=_WITHOUT_STEP_DATA)
+        the last 100 steps of its timeline. `refusals` says why a patch or an order was turned down."""
+        found = in_full.incident(self._means.store, incident)
+        latest = found.model_copy(update={"timeline": found.timeline[-_STEPS:], "plans": found.plans[-_STEPS:]})
+        earlier = {"earlier_steps": len(found.timeline) - len(latest.timeline)}
+        return latest.model_dump(mode="json", exclude=_WITHOUT_STEP_DATA) | earlier
 
     def read_log(self, incident: str, log: str, start: int = 1, count: int = 200) -> object:
         """Read lines of a log. Its id is in the incident's `causes[].jobs[].log` or `patch.checks[]`."""

@@ -1,8 +1,11 @@
 """An incident's evidence: every step in it, and whether it is as it was written."""
 
+import json
 import zlib
+from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
+from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import select
@@ -10,14 +13,15 @@ from sqlalchemy.orm import Session
 
 from regreen_console.reading.paging import typed
 from regreen_console.refusals import Missing
-from regreen_events.chains import BrokenChain, with_evidence
+from regreen_events.chains import BrokenChain, Links, with_evidence
 from regreen_events.value import Value
 from regreen_proof.summary import summarise
 from regreen_store.ledger import INSTALLATION, links
 from regreen_store.proof_tables import BundleRow, ExpiryRow
 from regreen_store.store import Store
-from regreen_store.tables import IncidentRow
+from regreen_store.tables import IncidentRow, LedgerRow
 
+_CHAINS_A_QUERY = 1000
 _TELLING = (
     *("action", "state", "status", "what", "description", "branch", "model", "outcome"),
     *("doubt", "reason", "url", "by"),
@@ -69,8 +73,9 @@ def timeline_in(session: Session, incident: str) -> Timeline:
     # Read before the chain, which can then only be longer.
     signed = session.scalar(select(BundleRow.head).filter_by(incident=incident))
     own = links(session, incident)
+    of_runs = cache(partial(_chains_named_in, session, own))
     try:
-        entries = with_evidence(incident, lambda chain: own if chain == incident else links(session, chain))
+        entries = with_evidence(incident, lambda chain: own if chain == incident else tuple(of_runs()[chain]))
         if signed and signed not in {digest for _, digest in own}:
             raise BrokenChain(f"{incident} lacks the entry that its signed bundle ends with")
     except BrokenChain as error:
@@ -89,6 +94,19 @@ def timeline_in(session: Session, incident: str) -> Timeline:
     )
     chain = Chain(intact=True, head=own[-1][1] if own else None, signed_head=signed, **facts)
     return Timeline(chain=chain, steps=tuple(steps))
+
+
+def _chains_named_in(session: Session, own: Links) -> dict[str, list[tuple[str, str]]]:
+    """In a few queries, since an incident that stays red rests on hundreds of runs."""
+    facts = (json.loads(text)["data"] for text, _ in own if '"evidence":' in text)
+    names = list({data["evidence"]["chain"] for data in facts if "evidence" in data})
+    query = select(LedgerRow.chain, LedgerRow.entry, LedgerRow.hash).order_by(LedgerRow.chain, LedgerRow.position)
+    chains = defaultdict(list)
+    for start in range(0, len(names), _CHAINS_A_QUERY):
+        some = query.where(LedgerRow.chain.in_(names[start : start + _CHAINS_A_QUERY]))
+        for chain, text, digest in session.connection().execute(some):
+            chains[chain].append((text, digest))
+    return chains
 
 
 def bundle(store: Store, incident: str) -> str:
