@@ -45,6 +45,7 @@ bench: .venv/dev.done
 	$(BIN)/python -m bench.mesh
 	$(BIN)/python -m bench.intake
 	$(BIN)/python -m bench.burst
+	$(BIN)/python -m bench.flows
 	$(BIN)/python -m bench.console
 	$(BIN)/python -m bench.console --postgres
 	$(if $(CORPUS),$(BIN)/python -m bench.diagnose $(CORPUS),@echo "Give CORPUS=FOLDER to measure diagnosis and search too.")

@@ -82,6 +82,23 @@ def test_five_quick_remarks_on_our_pull_request_make_one_batch_one_push_and_one_
     assert shop.errand("feedback").record["batches"] == 2
 
 
+@once
+def test_many_replies_share_one_look_at_the_conversation_and_one_that_is_refused_stops_no_other(regreen):
+    shop = Shop(regreen)
+    pull, server = our_pull(shop), shop.forge.server
+    shop.do("review", pull.number, lines=[("maths.py", 1 + number % 2, "Please document") for number in range(6)])
+    server.fail_next("POST", "/replies$", 422)
+    server.requests.clear()
+
+    shop.let_it_go_quiet()
+
+    looks = [
+        one for one in server.requests if one.method == "GET" and one.path.endswith(f"pulls/{pull.number}/comments")
+    ]
+    # One to sort them, and one for the replies before and after the refusal.
+    assert (len(shop.replies(pull.number)), len(looks)) == (5, 3)
+
+
 def test_a_persons_pull_request_is_only_sorted_until_they_ask_and_then_gets_one_against_its_branch(regreen):
     shop = Shop(regreen, {"test_red.py": a_test("red", "double(1), 2")})
     number = their_reviewed_pull(shop)

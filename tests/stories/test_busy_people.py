@@ -206,6 +206,33 @@ def test_a_job_that_has_been_gone_for_a_week_is_no_longer_waited_for(project):
     assert states == ["open", "closed"]
 
 
+def test_a_workflow_whose_file_is_gone_is_no_longer_waited_for(project):
+    nightly = ".github/workflows/nightly.yml"
+    shop = project(NO_REVERTS | {nightly: "on: push\njobs: {}\n"})
+    workflow(shop, "nightly", PUZZLE)
+    states = []
+
+    for files in ({"README": "still there"}, {nightly: None}):
+        shop.push(files)
+        states.append(shop.issues[0].state)
+
+    assert states == ["open", "closed"]
+    assert "workflow that was red has been deleted" in shop.issues[0].body
+
+
+def test_a_poll_ends_the_incident_of_a_repository_that_was_renamed(hasty):
+    shop = Project(hasty, NO_REVERTS)
+    shop.forge.push(shop.path, "main", {"README": "broken"})
+    shop.script(PUZZLE)
+
+    with shop.forge.acting(shop.path) as project:
+        project.path = f"{shop.path}-renamed"
+        shop.forge.projects[project.path] = project
+
+    wait_for("the issue to be closed", lambda: shop.issues[0].state == "closed")
+    assert f"renamed to {shop.path}-renamed" in shop.incidents[0].reason
+
+
 def test_late_news_of_our_own_earlier_commit_is_not_taken_for_a_persons_push(project, regreen):
     shop = project()
     shop.push({"maths.py": UNFORMATTED})

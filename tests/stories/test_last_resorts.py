@@ -91,6 +91,24 @@ def test_a_model_is_not_paid_again_for_a_cause_that_it_could_not_fix(github, tmp
         assert "the model found no change" in shop.issues[0].body.lower()
 
 
+def test_a_models_fix_that_is_only_shown_is_not_paid_for_again_while_it_still_works(github, tmp_path):
+    def mend(name):
+        return {
+            "move": {"edits": [{"path": "maths.py", "old": f"return {name}", "new": "return number"}], "summary": ""}
+        }
+
+    with ScriptedModel() as model, Installation(github, tmp_path, models={"editor": model.model()}) as regreen:
+        model.says(mend("numbr"), mend("(numbr)"))
+        shop, calls = Project(regreen, NO_REVERTS, jobs={"lint": LINT}, name="observe"), []
+
+        for text in (UNDEFINED_NAME, f"# Doubles\n{UNDEFINED_NAME}", UNDEFINED_NAME.replace("numbr", "(numbr)")):
+            shop.push({"maths.py": text})
+            calls.append(len(model.calls))
+            assert "+    return number * 2" in shop.issues[0].body
+
+        assert calls == [1, 1, 2]
+
+
 def test_a_set_up_that_failed_just_once_is_not_the_red_of_a_proof(github, tmp_path, monkeypatch):
     # The sandbox shows the folders on PATH. The set-up starts to work while the model is thinking.
     luck = tmp_path / "bin" / "luck"

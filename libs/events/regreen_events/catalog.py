@@ -186,6 +186,8 @@ class BranchGone(Event):
     to = Service.PLANNER
 
     branch: str
+    moved_to: str = ""
+    """The repository's new path, if it is that which has been renamed."""
 
 
 class DiagnosisMade(Event):

@@ -9,7 +9,7 @@ from regreen_config.policy import Mode
 from regreen_events.failures import Failure, Fault
 from regreen_events.fixes import Fix, Record, Remedy
 from regreen_events.forge import PullRequest, PullState, Repo, Run
-from regreen_events.plans import DeleteBranch, Merge
+from regreen_events.plans import DeleteBranch, Mending, Merge
 from regreen_events.steering import Judgement
 
 
@@ -141,6 +141,8 @@ class Incident(Docket):
     """For each cause that the base branch shares, where to read of it."""
     given_up: dict[str, str] = {}
     """The causes for which no known case, model or revert helped, each with the reason."""
+    model_edits: dict[str, list[Mending]] = {}
+    """By cause, what a model last wrote for it. On the next red commit that is tried before the model is paid again."""
     reruns: int = 0
     rerun: Run | None = None
     """A re-run that is decided on and not yet asked for."""

@@ -10,6 +10,8 @@ from regreen_events.threads import Issue, Remark, Thread
 
 MARK = "<!-- regreen:"
 """How every comment and issue of ours begins. A reader knows them by it, since the writer may be another account."""
+OUR_OWN = "Regreen did this itself"
+
 DUPLICATE = "duplicate"
 """The label that stands for the reason of a closing, on a host that keeps none."""
 
@@ -39,8 +41,11 @@ class Talk(Protocol):
 
     def open_pull_requests(self, path: str, changed_since: datetime) -> Iterator[OpenPull]: ...
 
-    def conversation(self, thread: Thread) -> list[Remark]:
-        """Every comment, review and remark on a line, oldest first, less the host's own notes."""
+    def conversation(self, thread: Thread, wanted: str | None = None) -> list[Remark]:
+        """Every comment, review and remark on a line, oldest first, less the host's own notes.
+
+        With the id of the one that is `wanted`, others may be left out.
+        """
 
     def labellings(self, thread: Thread) -> list[Labelling]:
         """Each time that a label was put on, oldest first."""

@@ -1,8 +1,10 @@
 """On `poll.due`: look for runs, merges, reverts, deletions and talk whose webhook never came."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import cast
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -12,16 +14,17 @@ from regreen_collector.pulls import revertible
 from regreen_collector.sightings import REMEMBERED, hint_key
 from regreen_collector.thread_polling import missed_hints
 from regreen_config.flows import Flow
-from regreen_events.catalog import BranchMoved, Event, PollDue, PullEnded, RunEnded
+from regreen_events.catalog import BranchGone, BranchMoved, Event, PollDue, PullEnded, RunEnded
 from regreen_events.flows.triage import ImportDue
 from regreen_events.forge import PullState, Repo, RunRef
 from regreen_providers.errors import ProviderError, RateLimited
 from regreen_providers.forges import Forges
+from regreen_providers.reading import RemoteHost
 from regreen_providers.talk import Talk
 from regreen_store.dispatch import Turn
 from regreen_store.retention import expire
 from regreen_store.runs import red_incidents
-from regreen_store.tables import OnceRow, PullRow, RepositoryRow, RunRow, now
+from regreen_store.tables import FAILURE, IncidentRow, OnceRow, PullRow, RepositoryRow, RunRow, now
 from regreen_store.tidying import tidy
 from regreen_store.transaction import Transaction
 
@@ -77,10 +80,25 @@ class Poller:
             tidy(transaction)
             expire(transaction, self.forges.settings.retention_days)
         repos = [Repo(host=host.host, path=path) for path in self.forges.host(host).repositories()]
+        renamed = list(self._renamed(host, repos, turn))
         with turn.finish() as transaction:
+            for news in renamed:
+                transaction.emit(news)
             for repo in repos:
                 if self.forges.settings.allows(repo.key):
                     self._schedule(transaction, repo, periods_ahead=0)
+
+    def _renamed(self, host: Repo, listed: list[Repo], turn: Turn) -> Iterator[BranchGone]:
+        """No run or poll comes under a repository's old name, so nothing else would end its incidents."""
+        red = select(IncidentRow.repo, IncidentRow.line).filter_by(active=True, kind=FAILURE).distinct()
+        with turn.store.reading() as session:
+            lines = session.execute(red.where(IncidentRow.repo.startswith(host.key, autoescape=True))).all()
+        for repo in {Repo.from_key(key) for key, _ in lines} - set(listed):
+            with suppress(ProviderError):
+                if (path := cast("RemoteHost", self.forges.host(host)).proper_path(repo.path)) != repo.path:
+                    yield from (
+                        BranchGone(repo=repo, branch=line, moved_to=path) for key, line in lines if key == repo.key
+                    )
 
     def _poll_repository(self, repo: Repo, turn: Turn) -> None:
         began = now()

@@ -17,6 +17,7 @@ from regreen_events.later import Later
 from regreen_events.threads import Command, Happening, Issue, News, Remark, RemarkKind, Thread, ThreadKind
 from regreen_providers.errors import NotFound, Refused
 from regreen_providers.forges import Forges
+from regreen_providers.talk import OUR_OWN
 from regreen_repo.mirror import TooLarge
 from regreen_store.accounts import is_our_account, is_our_deed
 from regreen_store.dispatch import Turn
@@ -24,7 +25,6 @@ from regreen_store.tables import now
 from regreen_store.transaction import Transaction
 
 NO_FLOW = "no flow is on for the repository"
-OUR_OWN = "Regreen did this itself"
 MAX_TEXT = 20_000
 LAG_SECONDS = 15
 WHOLE_SECOND = timedelta(seconds=1)
@@ -93,7 +93,7 @@ class ThreadCollector:
     def _remarked(self, event: ThreadTouched, subject: Subject, turn: Turn) -> None:
         with turn.store.reading() as session:
             since = max(enrolled_at(session, event.repo), now() - REMEMBERED)
-        meant = _meant(event, self.forges.talk(event.repo).conversation(event.thread), turn.envelope.time)
+        meant = _meant(event, self.forges.talk(event.repo).conversation(event.thread, event.remark), turn.envelope.time)
         remarks = [remark for remark in meant if not remark.ours and remark.at >= since]
         if not remarks:
             absent = "the remark is gone, says nothing, or is from before the enrolment"

@@ -58,8 +58,11 @@ def keep_comment(thread: Thread, safe_body: str, work: Work, section: str = STAT
 
 def reply(step: Reply, work: Work) -> None:
     signature = mark(f"reply {re.sub(r'[^A-Za-z0-9]+', ' ', step.to.id)}")
-    said = work.forges.talk(work.repo).conversation(Thread(work.repo.path, ThreadKind.PULL_REQUEST, step.number))
-    if not any(remark.author == work.forge_writer.account() and remark.body.startswith(signature) for remark in said):
+    if step.number not in work.said:
+        remarks = work.forges.talk(work.repo).conversation(Thread(work.repo.path, ThreadKind.PULL_REQUEST, step.number))
+        work.said[step.number] = [remark.body for remark in remarks if remark.author == work.forge_writer.account()]
+    if not any(body.startswith(signature) for body in work.said[step.number]):
         with work.writing("reply", Mode.OBSERVE, number=step.number, to=step.to.id):
             body = f"{signature}\n{safe_markdown(step.body, work.redact)}"
             work.forge_writer.reply(work.repo.path, step.number, step.to, body)
+        work.said[step.number].append(body)

@@ -43,6 +43,8 @@ class Work:
     pushed: Pushed | None = None
     pull_request: PullRequest | None = None
     issue_url: str | None = None
+    said: dict[int, list[str]] = field(default_factory=dict)
+    """Our own remarks on each pull request, read once for all the plan's replies."""
 
     @property
     def repo(self) -> Repo:

@@ -113,10 +113,15 @@ def add_passed_jobs(incident: Incident, run: Run, whole_run_passed: bool) -> boo
     green = _green_jobs(incident.faults_by_series[run.series], run, of_our_fix=False)
     incident.red_jobs[run.series] -= green | ({""} if whole_run_passed else set())
     if not incident.red_jobs[run.series]:
-        del incident.red_jobs[run.series]
-        if incident.red_jobs:
-            del incident.faults_by_series[run.series]
+        drop_series(incident, run.series)
     return not incident.red_jobs
+
+
+def drop_series(incident: Incident, series: str) -> None:
+    """The last one's faults stay, to say what the incident was about."""
+    del incident.red_jobs[series]
+    if incident.red_jobs:
+        del incident.faults_by_series[series]
 
 
 def add_run_of_fix(

@@ -6,7 +6,7 @@ from regreen_events.checks import Check
 from regreen_events.failures import Fault
 from regreen_events.fixes import Fix, Guess, Remedy, Stand
 from regreen_events.incidents import Incident
-from regreen_events.plans import ApplyPatch, Result, RevertCulprit, RunFixer, Way
+from regreen_events.plans import ApplyEdits, ApplyPatch, Mending, Result, RevertCulprit, RunFixer, Way
 from regreen_logs.diagnosis import Category
 
 MAX_ROUNDS = 12
@@ -64,6 +64,12 @@ def climb(incident: Incident, fix: Fix) -> bool:
     return False
 
 
+def try_edits(fix: Fix, steps: list[Mending]) -> None:
+    """For the model's guess that has just begun."""
+    fix.todo = list(steps)
+    fix.guesses[-1].edits = tuple(edit for step in steps if isinstance(step, ApplyEdits) for edit in step.edits)
+
+
 def abandon(fix: Fix, reason: str) -> None:
     """Take back the guess that is being tried, and make no more of its kind at its check."""
     if (guess := fix.guess) and guess.fallback:
@@ -82,10 +88,13 @@ def _open_ways(incident: Incident, fix: Fix) -> Iterator[tuple[Remedy, Way]]:
 
 
 def _begin(incident: Incident, fix: Fix, remedy: Remedy, way: Way) -> None:
+    is_first = not any(guess.way is way and guess.remedy.check == remedy.check for guess in fix.guesses)
     fix.guesses.append(Guess(remedy=remedy, way=way, fallback=fix.stand()))
     fix.todo = []
     if way is Way.KNOWN and remedy.known and remedy.known.patch:
         fix.todo = [ApplyPatch(patch=remedy.known.patch, description=remedy.known.fix, cause=remedy.cause)]
+    elif way is Way.MODEL and is_first and (steps := incident.model_edits.get(remedy.cause.fingerprint)):
+        try_edits(fix, steps)
     elif way is Way.REVERT and incident.failure.change:
         # A fixer's half-way changes would only get in the revert's way.
         fix.go_back_to(Stand())

@@ -11,7 +11,7 @@ from regreen_events.forge import BRANCH_PREFIX, PullState, Run
 from regreen_events.incidents import Incident, State
 from regreen_events.later import Later
 from regreen_events.plans import StopKind
-from regreen_planner import approving, ci_news, outages, outcomes, records, sending
+from regreen_planner import approving, ci_news, history, outages, outcomes, records, sending
 from regreen_planner.advancing import Advancer
 from regreen_planner.records import deciding
 from regreen_planner.remedies import Dispensary
@@ -21,7 +21,6 @@ from regreen_store import ledger
 from regreen_store.approval_tables import ApprovalRow
 from regreen_store.dispatch import Turn
 from regreen_store.runs import chain_of, overruled
-from regreen_store.store import Store
 from regreen_store.tables import now
 from regreen_store.transaction import Transaction
 
@@ -38,15 +37,17 @@ class Planner:
         failure = event.failure
         may_revert = failure.guarded_branch and failure.policy.reverts and failure.change is not None
         remedies = Dispensary(self.forges, run, may_revert=may_revert).remedies(faults)
-        rewritten = self._rewritten(run, turn.store)
+        rewritten = history.rewritten(self.forges, turn.store, run)
         with deciding(turn) as transaction:
             if self._is_about_the_base(transaction, turn, run, faults, remedies):
                 self._base_is_red(transaction, failure, faults, remedies, rewritten)
 
     def run_passed(self, event: catalog.RunPassed, turn: Turn) -> None:
+        deleted = history.deleted_workflows(self.forges, turn.store, event.run)
         with deciding(turn) as transaction:
             if self._is_about_the_base(transaction, turn, event.run, [], []):
                 for incident in records.active(transaction.session, event.repo, event.run.line):
+                    self._workflows_deleted(transaction, incident, deleted)
                     self._jobs_passed(transaction, incident, event.run, whole_run=True)
 
     def plan_finished(self, transaction: Transaction, event: catalog.PlanFinished) -> None:
@@ -87,9 +88,10 @@ class Planner:
             self.advance(transaction, incident)
 
     def branch_gone(self, event: catalog.BranchGone, turn: Turn) -> None:
+        moved = event.moved_to and f"the repository has been renamed to {event.moved_to}"
         with deciding(turn) as transaction:
             for incident in records.active(transaction.session, event.repo, event.branch):
-                incident.end(State.SUPERSEDED, "the branch that was red has been deleted or renamed")
+                incident.end(State.SUPERSEDED, moved or "the branch that was red has been deleted or renamed")
                 self.advance(transaction, incident)
 
     def pull_reverted(self, event: catalog.PullReverted, turn: Turn) -> None:
@@ -100,15 +102,17 @@ class Planner:
                 outcomes.judge(transaction, incident, incident.pull, Outcome.REVERTED, event.remark)
                 self.advance(transaction, incident)
 
-    def _rewritten(self, run: Run, store: Store) -> set[str]:
-        """The incidents whose open fix stands on a commit that a force-push has dropped from the run's branch."""
-        with store.reading() as session:
-            on_line = records.active(session, run.repo, run.line)
-        bases = {one.id: one.open_pull.fix.run.commit for one in on_line if one.open_pull}
-        if not bases or run.requested or run.overtaken:
-            return set()
-        mirror = self.forges.mirror_with(run)
-        return {name for name, base in bases.items() if not (mirror.has(base) and mirror.contains(run.commit, base))}
+    def _workflows_deleted(self, transaction: Transaction, incident: Incident, runs: set[str]) -> None:
+        gone = [one for one, run in incident.runs_by_series.items() if one in incident.red_jobs and run.ref.key in runs]
+        if not gone:
+            return
+        for series in gone:
+            ci_news.drop_series(incident, series)
+        if incident.red_jobs:
+            ci_news.turn_to_what_is_left(incident)
+        else:
+            incident.end(State.SUPERSEDED, "the workflow that was red has been deleted or renamed")
+        self.advance(transaction, incident)
 
     def _is_about_the_base(
         self, transaction: Transaction, turn: Turn, run: Run, faults: list[Fault], remedies: list[Remedy]

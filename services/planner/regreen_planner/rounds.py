@@ -7,7 +7,7 @@ from regreen_events.catalog import EditsWanted, PlanFinished
 from regreen_events.fixes import Fix
 from regreen_events.forge import Run
 from regreen_events.incidents import Incident, State
-from regreen_events.plans import ApplyEdits, Mending, Result, StopKind, Way, is_proven
+from regreen_events.plans import Mending, Result, StopKind, Way, is_proven
 from regreen_planner import ladder, records, sending
 from regreen_planner.advancing import Advancer
 from regreen_planner.concluding import READY, conclude
@@ -75,8 +75,9 @@ class Rounds:
                 return
             incident.plan = None
             if (fix := _under_way(incident)) and fix == asked.fix and fix.guess:
-                if steps and isinstance(steps[0], ApplyEdits):
-                    fix.todo, fix.guess.edits = steps, steps[0].edits
+                if steps:
+                    incident.model_edits[fix.guess.remedy.cause.fingerprint] = steps
+                    ladder.try_edits(fix, steps)
                 else:
                     _try_another_way(transaction, incident, fix, excuse)
             self.advance(transaction, incident)

@@ -107,7 +107,7 @@ def _reopen(incident: Incident, reason: str) -> None:
 
 def _retry(incident: Incident, hint: str, remedies: list[Remedy], by: str) -> None:
     _reopen(incident, f"{by} asked for another try")
-    incident.retries, incident.hint, incident.given_up = incident.retries + 1, hint, {}
+    incident.retries, incident.hint, incident.given_up, incident.model_edits = incident.retries + 1, hint, {}, {}
     incident.remedies |= {remedy.cause.fingerprint: remedy for remedy in remedies}
 
 

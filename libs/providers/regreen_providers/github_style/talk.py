@@ -64,14 +64,16 @@ class TalkingHost(Host):
         for pull in takewhile(lambda pull: pull.updated_at >= since, pulls):
             yield OpenPull(pull.translate(self._session.account), pull.created_at)
 
-    def conversation(self, thread: Thread) -> list[Remark]:
-        repository = self._session.repository(thread.path)
-        comments = self._session.items(repository.at("issues", thread.number, "comments"), DatedPost)
-        remarks = [comment.as_comment() for comment in comments]
-        if thread.kind is ThreadKind.PULL_REQUEST:
+    def conversation(self, thread: Thread, wanted: str | None = None) -> list[Remark]:
+        repository, remarks = self._session.repository(thread.path), list[Remark]()
+        kinds = {kind for kind in RemarkKind if wanted is None or wanted.startswith(f"{kind}-")}
+        if RemarkKind.COMMENT in kinds:
+            comments = self._session.items(repository.at("issues", thread.number, "comments"), DatedPost)
+            remarks += [comment.as_comment() for comment in comments]
+        if thread.kind is ThreadKind.PULL_REQUEST and kinds - {RemarkKind.COMMENT}:
             reviews = list(self._session.unlinked_items(repository.at("pulls", thread.number, "reviews"), Review))
             remarks += [remark for review in reviews for remark in review.as_remarks()]
-            remarks += self._line_remarks(thread, reviews)
+            remarks += self._line_remarks(thread, reviews) if RemarkKind.INLINE in kinds else ()
         return sorted(remarks, key=lambda remark: (remark.at, list(RemarkKind).index(remark.kind)))
 
     def labellings(self, thread: Thread) -> list[Labelling]:

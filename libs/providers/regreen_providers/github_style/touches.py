@@ -9,6 +9,7 @@ from regreen_providers.errors import MalformedDelivery
 from regreen_providers.github_style.payloads import remark_id
 from regreen_providers.incoming import Notice, PullEnded, Touch, Touched, Unused
 from regreen_providers.shapes import Id, Name, Shape
+from regreen_providers.talk import MARK, OUR_OWN
 
 ANY_DRAFT_PREFIX = re.compile(r"^(WIP:|\[WIP\])\s*", re.IGNORECASE)
 """What makes a draft on Gitea."""
@@ -44,6 +45,7 @@ class _Sender(Shape):
 
 class _Post(Shape):
     id: Id | None = None
+    body: str | None = None
 
 
 class _Label(Shape):
@@ -74,6 +76,9 @@ def thread_notice(repo: Repo, name: str, payload: bytes) -> Notice:
     actor = event.sender.login if event.sender else ""
     if is_pull and event.action == "closed":
         return PullEnded(repo, thread.number, by=actor)
+    # Reading our own words back would cost all pages of the conversation, for each reply.
+    if name in _REMARKS and event.comment and (event.comment.body or "").startswith(MARK):
+        return Unused(OUR_OWN, repo)
     touches = _remarked(event, _REMARKS[name]) if name in _REMARKS else _changed(event, subject, repo)
     if not touches:
         return Unused(f"Regreen does not use the action {event.action[:80]!a} of {name} events", repo)

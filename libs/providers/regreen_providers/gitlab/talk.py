@@ -37,7 +37,7 @@ class TalkingHost(GitLabHost):
         for request in self.api.at("projects", path, "merge_requests").items(shapes.MergeRequest, query):
             yield OpenPull(request.as_pull_request(self.account), request.created_at)
 
-    def conversation(self, thread: Thread) -> list[Remark]:
+    def conversation(self, thread: Thread, wanted: str | None = None) -> list[Remark]:
         kind = "issues" if thread.kind is ThreadKind.ISSUE else "merge_requests"
         page = f"{self.web_url}/{thread.path}/-/{kind}/{thread.number}"
         remarks = [

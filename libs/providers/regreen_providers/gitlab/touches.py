@@ -9,6 +9,7 @@ from regreen_providers.errors import MalformedDelivery
 from regreen_providers.gitlab.shapes import DRAFT_PREFIX
 from regreen_providers.incoming import Notice, PullEnded, Touch, Touched, Unused
 from regreen_providers.shapes import Id, Name, Shape
+from regreen_providers.talk import MARK, OUR_OWN
 
 _ACTIONS = {
     "open": Happening.OPENED,
@@ -30,6 +31,7 @@ class _Attributes(Shape):
     action: Name | None = None
     oldrev: str | None = None
     """Given when there are new commits."""
+    note: str | None = None
     system: bool | None = None
     confidential: bool | None = None
     internal: bool | None = None
@@ -74,6 +76,8 @@ def thread_notice(repo: Repo, body: bytes) -> Notice:
         raise MalformedDelivery("The delivery names no issue or merge request")
     if subject.confidential or told.confidential or told.internal:
         return Unused("Regreen leaves confidential issues and internal notes alone", repo)
+    if (told.note or "").startswith(MARK):
+        return Unused(OUR_OWN, repo)
     is_pull = event.merge_request is not None if is_note else event.object_kind == "merge_request"
     thread = Thread(repo.path, ThreadKind.PULL_REQUEST if is_pull else ThreadKind.ISSUE, subject.iid)
     actor = event.user.username if event.user else ""

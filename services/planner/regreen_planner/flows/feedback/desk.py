@@ -3,11 +3,12 @@
 from datetime import datetime, timedelta
 
 from regreen_config.flows import Flow
-from regreen_events.catalog import IncidentDue
+from regreen_events.catalog import IncidentDue, PlanFinished
+from regreen_events.errands import Order
 from regreen_events.flows.feedback import FeedbackWorkDue
 from regreen_events.forge import PullRequest, PullState
 from regreen_events.incidents import State
-from regreen_events.plans import Push, Result
+from regreen_events.plans import Push, Reply, Result
 from regreen_events.steering import Cancel, Retry, Steering
 from regreen_events.threads import Happening, News, Remark, RemarkKind
 from regreen_planner.editing.changing import ChangingDesk
@@ -95,6 +96,13 @@ class FeedbackDesk(ChangingDesk[FeedbackErrand]):
             self.work_on(transaction, errand)
         elif waiting:
             _wake_at(transaction, errand, min(batch.due_at for batch in waiting))
+
+    def answered(self, transaction: Transaction, errand: FeedbackErrand, event: PlanFinished) -> None:
+        """One reply that the forge refuses does not take the others with it."""
+        super().answered(transaction, errand, event)
+        plan, done = event.result.plan, event.result.steps_done
+        if isinstance(plan.steps[0], Reply) and (rest := plan.steps[done + 1 :]):
+            errand.orders.insert(0, Order(steps=rest, base=plan.base))
 
     def worked(self, transaction: Transaction, errand: FeedbackErrand) -> None:
         self.rang(transaction, errand)

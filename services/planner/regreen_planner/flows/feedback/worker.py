@@ -266,7 +266,13 @@ class FeedbackWorker(Worker):
     def _reply(self, point: Point) -> None:
         """A remark that is in no discussion has its answer in the one comment."""
         if point.remark.discussion:
-            self.errand.order(Reply(number=self.errand.thread.number, to=point.remark, body=point.answer))
+            reply, orders = (
+                Reply(number=self.errand.thread.number, to=point.remark, body=point.answer),
+                self.errand.orders,
+            )
+            # Each plan with replies reads the whole conversation first, so they go in one.
+            earlier = orders.pop().steps if orders and isinstance(orders[-1].steps[0], Reply) else ()
+            self.errand.order(*earlier, reply)
 
     def _end(self, state: State, reason: str, *standing: str | None) -> None:
         errand = self.errand
