@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from regreen_logs.cleaning import clean_log
-from regreen_logs.paths import resolve
+from regreen_logs.paths import TrackedPaths
 from regreen_logs.steps import failed_commands
 from regreen_tools.diagnose import diagnose
 from tests.logs.jobs import FAILED_TEST, SYSTEMS, TIDYING, TOLERATED, cause_of, diagnosis_of, github, github_step, shown
@@ -134,4 +134,4 @@ def test_a_cut_log_is_noted_and_not_trusted():
     ],
 )
 def test_a_printed_path_is_resolved_only_where_that_is_certain(printed, directory, own):
-    assert resolve(printed, ["web/src/app.js", "api/src/app.js"], directory) == own
+    assert TrackedPaths(["web/src/app.js", "api/src/app.js"]).resolve(printed, directory) == own

@@ -95,7 +95,7 @@ def _team_rules(policy_file: Path) -> Sequence[TeamRule]:
 def _with_own_paths(diagnosis: Diagnosis, tracked: TrackedPaths) -> Diagnosis:
     causes = []
     for cause in diagnosis.causes:
-        own = {each.path: tracked.resolve(each.path) or each.path for each in cause.findings if each.path}
+        own = {path: tracked.resolve(path) or path for path in {each.path for each in cause.findings} if path}
         findings = tuple(replace(each, path=own.get(each.path or "")) for each in cause.findings)
         summary = cause.summary
         if findings and (printed := cause.findings[0].path):

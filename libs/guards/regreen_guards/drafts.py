@@ -14,7 +14,7 @@ from regreen_guards.source import Edit, Patch, Source
 MAX_FILES = 10
 MAX_LINES = 200
 
-_VERSION = re.compile(r"\d+(?:\.[\w-]+)+")
+_VERSION = re.compile(r"(?<!\d)\d+(?:\.[\w-]+)+")
 
 
 def a_person_should_look(patch: Patch) -> Iterator[Verdict]:

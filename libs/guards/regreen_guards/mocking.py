@@ -77,9 +77,8 @@ def _in_tokens(edit: Edit) -> set[str]:
 def _in_python(edit: Edit, patch: Patch) -> set[str]:
     if not (edit.old.tree and edit.new.tree):
         return set()
-    imports = _imports(edit.old.tree) | _imports(edit.new.tree)
-    replaced = _replaced(edit.new.tree, imports) - _replaced(edit.old.tree, imports)
-    was, now = _imports(edit.old.tree), _imports(edit.new.tree)
+    was, now = _imports(edit.old), _imports(edit.new)
+    replaced = _replaced(edit.new, was | now) - _replaced(edit.old, was | now)
     replaced |= {
         was[name] for name in was.keys() & now.keys() if _FAKE.search(now[name]) and not _FAKE.search(was[name])
     }
@@ -96,9 +95,9 @@ def _in_python(edit: Edit, patch: Patch) -> set[str]:
     return (replaced & called) | methods
 
 
-def _imports(module: ast.Module) -> dict[str, str]:
+def _imports(source: Source) -> dict[str, str]:
     found: dict[str, str] = {}
-    for node in ast.walk(module):
+    for node in source.nodes:
         if isinstance(node, ast.ImportFrom):
             found |= {it.asname or it.name: f"{node.module or ''}.{it.name}".lstrip(".") for it in node.names}
         elif isinstance(node, ast.Import):
@@ -116,19 +115,19 @@ def _qualified(node: ast.AST, imports: dict[str, str]) -> str:
 
 
 def _called(source: Source) -> set[str]:
-    module = source.tree or ast.Module([], [])
-    imports = _imports(module)
-    return {_qualified(node.func, imports) for node in ast.walk(module) if isinstance(node, ast.Call)}
+    imports = _imports(source)
+    return {_qualified(node.func, imports) for node in source.nodes if isinstance(node, ast.Call)}
 
 
-def _replaced(module: ast.Module, imports: dict[str, str]) -> set[str]:
+def _replaced(source: Source, imports: dict[str, str]) -> set[str]:
     found = set()
-    for node in ast.walk(module):
+    for node in source.nodes:
         if isinstance(node, ast.Call) and node.args and last_name(node.func) in ("patch", "object", "setattr"):
             is_dotted = isinstance(node.args[0], ast.Constant)
             if not any(word.arg == "wraps" for word in node.keywords):
                 found.add(".".join(_qualified(part, imports) for part in node.args[: 1 if is_dotted else 2]))
         elif isinstance(node, ast.Assign):
             found |= {_qualified(target, imports) for target in node.targets}
-    defined = (node.name for node in module.body if isinstance(node, ast.FunctionDef | ast.ClassDef))
+    body = source.tree.body if source.tree else []
+    defined = (node.name for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef))
     return {name for name in found | {imports.get(name, "") for name in defined} if name and name[0] != "."}

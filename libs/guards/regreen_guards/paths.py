@@ -46,5 +46,5 @@ def spelling_objection(path: str) -> str | None:
 
 def folded(path: str) -> str:
     """As macOS and Windows compare names. HFS+ leaves out characters that have no width."""
-    visible = "".join(letter for letter in path if unicodedata.category(letter) != "Cf")
+    visible = path if path.isascii() else "".join(letter for letter in path if unicodedata.category(letter) != "Cf")
     return unicodedata.normalize("NFC", visible).casefold()

@@ -37,9 +37,11 @@ def last_name(node: ast.AST) -> str:
 
 def is_constant(node: ast.AST, known: Known) -> bool:
     """Made of literals alone, so that it says nothing of the code under test."""
-    pure = {it.func for it in ast.walk(node) if isinstance(it, ast.Call) and getattr(it.func, "id", "") in _PURE}
+    pure = set()
     for part in ast.walk(node):
-        if isinstance(part, ast.Await | ast.Attribute) or (isinstance(part, ast.Call) and part.func not in pure):
+        if isinstance(part, ast.Call) and getattr(part.func, "id", "") in _PURE:
+            pure.add(part.func)
+        elif isinstance(part, ast.Await | ast.Attribute | ast.Call):
             return False
         # A list or a dictionary may have been filled since.
         if isinstance(part, ast.Name) and part not in pure and not isinstance(known.get(part.id), ast.Constant):
@@ -114,7 +116,7 @@ def _strength_of_comparison(node: ast.Compare, known: Known) -> Strength:
     if left == right or (isinstance(operator, ast.GtE) and _calls(sides[0], "len") and _number(sides[1], {}) == 0):
         return Strength.NONE
     values = [known.get(side.id, side) if isinstance(side, ast.Name) else side for side in sides]
-    if isinstance(operator, ast.Eq) and ast.dump(values[0]) == ast.dump(values[1]):
+    if isinstance(operator, ast.Eq) and values != sides and ast.dump(values[0]) == ast.dump(values[1]):
         return Strength.VAGUE
     if isinstance(operator, ast.NotEq | ast.IsNot | ast.NotIn):
         return Strength.VAGUE

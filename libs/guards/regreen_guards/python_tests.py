@@ -16,13 +16,16 @@ def read_tests(module: ast.Module) -> list[Test]:
     outside = Test(OUTSIDE_TESTS)
     tests: dict[str, Test] = {}
     constants = _assigned_once(module.body)
+    definitions = list(_definitions(module.body, ()))
+    decorators = {last_name(it) for _, node in definitions for it in getattr(node, "decorator_list", ())}
     swallowers = {
         node.name
         for node in module.body
         if isinstance(node, Function)
+        and node.name in decorators
         and any(isinstance(it, ast.ExceptHandler) and _swallows(it) for it in ast.walk(node))
     }
-    for owner, node in _definitions(module.body, ()):
+    for owner, node in definitions:
         if isinstance(node, Function) and _is_collected(node, owner):
             name = ".".join(each.name for each in (*owner, node))
             # Of two with one name, only the last one runs.
@@ -89,18 +92,18 @@ def _rows(node: ast.expr, known: Known) -> int | None:
     return len(set(map(ast.dump, node.elts))) if isinstance(node, ast.List | ast.Tuple | ast.Set) else None
 
 
-def _assigned_once(statements: Iterable[ast.stmt]) -> dict[str, ast.expr]:
-    stores: Counter[str] = Counter()
+def _assigned_once(statements: list[ast.stmt]) -> dict[str, ast.expr]:
     values: dict[str, ast.expr] = {}
-    for node in (part for statement in statements for part in ast.walk(statement)):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            stores[node.id] += 1
-        elif isinstance(node, ast.arg):
-            stores[node.arg] += 1
     for statement in statements:
         if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
             targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
             values |= {target.id: statement.value for target in targets if isinstance(target, ast.Name)}
+    stores: Counter[str] = Counter()
+    for node in ast.walk(ast.Module(statements if values else [], [])):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            stores[node.id] += 1
+        elif isinstance(node, ast.arg):
+            stores[node.arg] += 1
     return {name: value for name, value in values.items() if stores[name] == 1}
 
 

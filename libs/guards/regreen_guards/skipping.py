@@ -136,14 +136,14 @@ def _python_skip(edit: Edit, by_tool: bool) -> str | None:
     """One under another name, or one that was there and now has another condition or another test."""
     if not (edit.old.tree and edit.new.tree):
         return None
-    new = _python_skips(edit.new.tree, by_tool) - _python_skips(edit.old.tree, by_tool)
+    new = _python_skips(edit.new, by_tool) - _python_skips(edit.old, by_tool)
     return next((name for name, *_ in new), None)
 
 
-def _python_skips(module: ast.Module, by_tool: bool) -> Counter[tuple[str, ...]]:
+def _python_skips(source: Source, by_tool: bool) -> Counter[tuple[str, ...]]:
     aliases = {
         alias.asname or alias.name: alias.name
-        for node in ast.walk(module)
+        for node in source.nodes
         if isinstance(node, ast.ImportFrom) and (node.module or "").lstrip("_").startswith(("pytest", "unittest"))
         for alias in node.names
     }
@@ -153,7 +153,7 @@ def _python_skips(module: ast.Module, by_tool: bool) -> Counter[tuple[str, ...]]
         return name if name in _SKIPPING_NAMES else ""
 
     found: Counter[tuple[str, ...]] = Counter()
-    for node in ast.walk(module):
+    for node in source.nodes:
         if isinstance(node, ast.Name) and name_of(node):
             found[(name_of(node),)] += 1
         for decorator in getattr(node, "decorator_list", ()):

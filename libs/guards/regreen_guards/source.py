@@ -3,7 +3,6 @@
 import ast
 import codecs
 import re
-import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from regreen_guards.roles import LOCK_FILE, TEST_FILE, Language, language_of
 from regreen_guards.tokens import Comment, Token, closers, joined, tokenize
 from regreen_logs.diagnosis import Category
 from regreen_repo.files import Files
+from regreen_tools.mender.source import parse_python
 
 
 class Source:
@@ -66,13 +66,11 @@ class Source:
 
     @cached_property
     def tree(self) -> ast.Module | None:
-        if self.language is not Language.PYTHON:
-            return None
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self.content)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return None
+        return parse_python(self.content) if self.language is Language.PYTHON else None
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.tree)) if self.tree else []
 
 
 class Edit:

@@ -63,11 +63,11 @@ def _import_end(source: Source, words: list[str], start: int) -> int:
 def _imported(words: list[str], language: Language) -> Iterator[tuple[str, str]]:
     text = " ".join(words)
     if language is Language.GO:
-        for alias, path in re.findall(r'(?:(\w+|\.) )?"([^"]*)"', text):
+        for alias, path in re.findall(r'(?:(\b\w+|\.) )?"([^"]*)"', text):
             yield "" if alias in ("_", ".") else alias or path.rpartition("/")[2], path
         return
     origin = words[-1] if language is Language.JAVASCRIPT else text.partition("{")[0][:200]
-    bound = re.findall(r"(?<![\w$])(?:([\w$*]++) as )?([\w$]++|\*)(?= (?:[,};]|from ))", text)
+    bound = re.findall(r"(?<![\w$])(?:([\w$]++|\*) as )?([\w$]++|\*)(?= (?:[,};]|from ))", text)
     is_namespace = words[0][0].isupper() and language is Language.BRACES
     for original, name in bound if not is_namespace else ():
         yield "" if name == "*" else name, f"{origin} {original}"

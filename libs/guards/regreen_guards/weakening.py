@@ -80,7 +80,8 @@ def matched_tests(edits: Sequence[Edit]) -> tuple[list[tuple[Found, Found]], lis
 
 def _compared(patch: Patch) -> Iterator[Verdict]:
     pairs, lost, _ = matched_tests(patch.edits)
-    folders = {dirname(path) for path in patch.files.paths() if TEST_FILE.search(path)} if pairs else set()
+    any_moved = any(before.edit is not after.edit for before, after in pairs)
+    folders = {dirname(path) for path in patch.files.paths() if TEST_FILE.search(path)} if any_moved else set()
     for before, after in pairs:
         label = f"the test {shown(before.test.name)}" if before.test.name else "the code that tests share"
         if before.test.name and not _still_found(before.edit.path, after.edit.path, folders):

@@ -7,19 +7,21 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 MAX_TERM_LENGTH = 60
 
 # Han, kana and hangul: scripts whose words are not set apart, or carry their particles.
 UNSPACED = "\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3"
 _LETTER = rf"[^\W_{UNSPACED}]"
-_TOKEN = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|{_LETTER}+(?:[._-]+{_LETTER}+)*")
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|({_LETTER}+(?:[._-]+{_LETTER}+)*)")
 _JOINT = re.compile(r"[._-]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PASSING_DETAIL = re.compile(
+    r"(?=[\da-fl:])(?:"  # most places are ruled out at once
     r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b0x[0-9a-f]+\b|\b(?=[a-f]{0,40}\d)[0-9a-f]{7,}\b"  # ids
     r"|\b\d{4}-\d\d-\d\d(?:T[\d:.]+Z?)?|(?<=\w):\d+|\bline \d+"  # dates, times and places in a file
-    r"|(?<![\w.])\d+(?:\.\d+)? ?(?:[mµn]?s|[kmg]i?b|%)(?!\w)",  # measurements
+    r"|(?<![\w.])\d+(?:\.\d+)? ?(?:[mµn]?s|[kmg]i?b|%)(?!\w))",  # measurements
     re.IGNORECASE,
 )
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ie[sd]|e[sd]|(?<![su])s|[ey])$")
@@ -43,10 +45,10 @@ _IGNORED = frozenset((_EMPTY_WORDS + _ANY_FAILURES_WORDS).split())
 def terms_of(text: str) -> list[str]:
     """Each once, in order. `loadConfig.py` gives itself and its parts; Chinese gives each pair of characters."""
     text = _PASSING_DETAIL.sub(" ", unicodedata.normalize("NFKC", text))
-    found: dict[str, None] = {}
-    for token in _TOKEN.finditer(text):
-        found.update(dict.fromkeys(_pairs(token[0]) if token["unspaced"] else _name_and_parts(token[0])))
-    return list(found)
+    tokens = dict.fromkeys(_TOKEN.findall(text))
+    return list(
+        dict.fromkeys(chain.from_iterable(_pairs(run) if run else _name_and_parts(name) for run, name in tokens))
+    )
 
 
 def is_unspaced(term: str) -> bool:
@@ -58,7 +60,7 @@ def _pairs(run: str) -> Iterator[str]:
     return (pair for pair in pairs if pair not in _IGNORED)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def _name_and_parts(name: str) -> tuple[str, ...]:
     pieces = _JOINT.split(name)
     words = [_folded(word) for piece in pieces for word in (piece, *_HUMP.split(piece))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from regreen_logs.categories import is_assertion, judge
 from regreen_logs.diagnosis import Category, Cause, Diagnosis, Finding, UnreadableLog
@@ -43,10 +44,13 @@ def explain(reading: Reading, passing: Iterable[bytes] | None = None) -> Diagnos
 def _also_in(passing: Iterable[bytes], surveys: Iterable[Survey]) -> set[str]:
     wanted = {gist(clue.line.text) for survey in surveys for clue in survey.clues()}
     wanted |= {gist(line.text) for survey in surveys for line in survey.ending()}
-    found: set[str] = set()
-    for block in text_blocks(passing):
-        found |= wanted.intersection(gist(text[:WIDEST]) for text in visible_lines(block))
-    return found
+    return {found for block in text_blocks(passing) for found in wanted & _gists_in(block)}
+
+
+@lru_cache(maxsize=2)
+def _gists_in(block: bytes) -> frozenset[str]:
+    """One green log usually serves many red ones."""
+    return frozenset(gist(text[:WIDEST]) for text in visible_lines(block))
 
 
 def _separate(ranked: Sequence[Lead]) -> list[list[Lead]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from regreen_logs.diagnosis import Finding
 from regreen_logs.fingerprint import test_identity
@@ -91,13 +92,11 @@ def located(lines: Sequence[Line]) -> list[Finding]:
 
 def companions(sign: Sign, line: Line, lines: Lines) -> Iterator[tuple[Line, Mapping[str, str]]]:
     """The lines that the sign's `above` and `below` stand for, with their groups."""
+    above = partial(lines.nearest_before, line.number, line.number - REACH_ABOVE)
+    start = above(sign.since) if sign.since and sign.above else None
     for pattern in sign.above:
-        for other in lines.before(line.number, line.number - REACH_ABOVE):
-            if (found := groups(pattern, other.body)) is not None:
-                yield other, found
-                break
-            if sign.since and compiled(sign.since).search(other.body):
-                break
+        if (heading := above(pattern)) and not (start and heading.number < start.number):
+            yield heading, groups(pattern, heading.body) or {}
     for pattern in sign.below:
         for other in lines.after(line.number, line.number + REACH_BELOW):
             if (found := groups(pattern, other.body)) is not None:

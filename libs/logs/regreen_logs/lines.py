@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from regreen_logs.redaction import redact, redact_bytes
-from regreen_logs.rulebook import Rule, Rulebook
+from regreen_logs.rulebook import Rule, Rulebook, compiled
 from regreen_logs.signs import Role
 from regreen_logs.terminal import visible_lines
 
@@ -64,6 +64,7 @@ class Lines:
         """The lines that are too wide for `raw` to hold all of them."""
         self._rulebook = rulebook
         self._read: dict[int, Line] = {}
+        self._searched: dict[str, tuple[range, Line | None]] = {}
 
     @property
     def last(self) -> int:
@@ -113,6 +114,16 @@ class Lines:
     def before(self, number: int, first: int) -> Iterator[Line]:
         """Nearest first."""
         return map(self.__getitem__, range(min(number - 1, self.last), max(first, self.first) - 1, -1))
+
+    def nearest_before(self, number: int, first: int, pattern: str) -> Line | None:
+        """A long list asks for the same heading again and again, so a search goes on from the last one's end."""
+        span = range(max(first, self.first), number)
+        known, found = self._searched.get(pattern, (range(0), None))
+        if not known.start <= span.start <= known.stop <= number:
+            known, found = range(span.start), None
+        found = next((line for line in self.before(number, known.stop) if compiled(pattern).search(line.body)), found)
+        self._searched[pattern] = span, found
+        return found if found and found.number in span else None
 
     def _parsed(self, text: str) -> tuple[str, str, Sequence[Rule]]:
         if len(text) > WIDEST:

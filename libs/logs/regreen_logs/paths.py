@@ -3,8 +3,9 @@
 import posixpath
 import re
 import unicodedata
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Collection
+from functools import cached_property
 from urllib.parse import unquote
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|~/")
@@ -33,42 +34,39 @@ class TrackedPaths:
 
     def __init__(self, paths: Collection[str]) -> None:
         self._paths = {unicodedata.normalize("NFC", path): path for path in paths}
-        self._by_name: defaultdict[str, list[str]] = defaultdict(list)
-        for path in self._paths:
-            self._by_name[path.rpartition("/")[2]].append(path)
+
+    @cached_property
+    def _backwards(self) -> list[str]:
+        """Spelt backwards and sorted, the paths that share an ending lie side by side."""
+        return sorted(f"{path[::-1]}/" for path in self._paths)
+
+    def ending_in(self, ending: str) -> list[str]:
+        """Those whose last folders and name are these."""
+        # "0" is the character after the slash.
+        start, end = (bisect_left(self._backwards, ending[::-1] + mark) for mark in "/0")
+        return [self._paths[backwards[-2::-1]] for backwards in self._backwards[start:end]]
 
     def resolve(self, printed: str, directory: str = ".") -> str | None:
         """The one tracked path that `printed` means, if the tool ran in `directory`; None if none or several."""
         path = _normalised(printed)
-        found = self._absolute(path) if _ABSOLUTE.match(path) else self._relative(path, directory)
-        return self._paths[found] if found else None
+        return self._absolute(path) if _ABSOLUTE.match(path) else self._relative(path, directory)
 
     def _absolute(self, path: str) -> str | None:
         """The checkout's place is unknown, so the longest tracked ending wins."""
         parts = path.split("/")
         for skipped in range(1, len(parts)):
             if (ending := "/".join(parts[skipped:])) in self._paths:
-                return None if _is_installed("/".join(parts[:skipped])) else ending
+                return None if is_foreign("/".join(parts[:skipped]) + "/") else self._paths[ending]
         return None
 
     def _relative(self, path: str, directory: str) -> str | None:
         for exact in (posixpath.normpath(posixpath.join(directory, path)), path):
             if exact in self._paths:
-                return exact
-        ending = "/" + re.sub(r"^(?:\.\./)+", "", path)
-        matches = [known for known in self._by_name.get(path.rpartition("/")[2], ()) if f"/{known}".endswith(ending)]
-        inside = [known for known in matches if known.startswith(posixpath.normpath(directory) + "/")]
+                return self._paths[exact]
+        matches, folder = self.ending_in(re.sub(r"^(?:\.\./)+", "", path)), posixpath.normpath(directory) + "/"
+        inside = [known for known in matches if known.startswith(folder)]
         candidates = inside or matches
         return candidates[0] if len(candidates) == 1 else None
-
-
-def resolve(printed: str, paths: Collection[str], directory: str = ".") -> str | None:
-    """For a single path. Build a `TrackedPaths` for many."""
-    return TrackedPaths(paths).resolve(printed, directory)
-
-
-def _is_installed(folder: str) -> bool:
-    return is_foreign(folder + "/")
 
 
 def _normalised(printed: str) -> str:

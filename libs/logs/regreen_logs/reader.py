@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from regreen_logs.blocks import whole_lines
 from regreen_logs.cues import CueScanner
@@ -46,11 +47,10 @@ class LogReader:
     def __init__(self, rulebook: Rulebook) -> None:
         self._rulebook = rulebook
         self._scanner = CueScanner(rulebook.cues, MARKER_CUES)
+        self._with_team_rules = lru_cache(maxsize=8)(rulebook.with_team_rules)
 
     def read(self, chunks: Iterable[bytes], team_rules: Sequence[TeamRule] = ()) -> Reading:
-        rulebook = self._rulebook
-        if team_rules:
-            rulebook = rulebook.with_team_signs([rule.as_sign() for rule in team_rules])
+        rulebook = self._with_team_rules(tuple(team_rules)) if team_rules else self._rulebook
         progress = _Progress(rulebook)
         for block in _without_private_keys(text_blocks(chunks)):
             progress.advance()
@@ -63,8 +63,11 @@ class LogReader:
 
 def _team_cues(rulebook: Rulebook, block: bytes, first: int) -> Iterator[int]:
     """A team's patterns come with no cue, so each line has to be tried."""
-    for number, text in enumerate(visible_lines(block), first):
-        if text and rulebook.team_rule_for(text[:WIDEST], body_of(text[:WIDEST])):
+    texts = [text[:WIDEST] for text in visible_lines(block)]
+    bodies = list(map(body_of, texts))
+    matching = {form for form in {*texts, *bodies} if rulebook.team_rule_for(form)}
+    for number, forms in enumerate(zip(texts, bodies, strict=True), first) if matching else ():
+        if not matching.isdisjoint(forms):
             yield number
 
 

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from regreen_logs.diagnosis import Category
 from regreen_logs.patterns import LinePatterns, PatternSet
 from regreen_logs.signs import Sign, alarm
+from regreen_logs.team_rules import TeamRule
 
 Kind = tuple[str | None, Category | None]
 
@@ -68,8 +69,8 @@ class Rulebook:
         self._team_rules: Sequence[Rule] = ()
         self._team_signs: PatternSet | None = None
 
-    def with_team_signs(self, signs: Sequence[Sign]) -> "Rulebook":
-        book = copy.copy(self)
+    def with_team_rules(self, rules: Sequence[TeamRule]) -> "Rulebook":
+        book, signs = copy.copy(self), [rule.as_sign() for rule in rules]
         book._team_rules = [Rule(sign, None, sign.category) for sign in signs]
         book._team_signs = PatternSet((sign.pattern for sign in signs), as_bytes=False)
         return book

@@ -41,7 +41,7 @@ TOOL = Tool(
         ),
         verdict(r"^\W*The lock file is not up to date with", Category.LOCKFILE, weight=0.85),
     ),
-    cues=("::test", "  Line "),
+    cues=("test::", "case::", "  Line "),
     tests_run=(
         r"^OK \((?P<ran>\d+) tests?, \d+ assertions?\)",
         r"^Tests: (?P<ran>\d+), Assertions: (?:.*Skipped: (?P<skipped>\d+))?",

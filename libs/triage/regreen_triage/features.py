@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -77,20 +78,20 @@ class Features:
         marks = np.hstack([cues, np.array([_style(text) for text in texts], np.float32)])
         return cls(prior(cues).astype(np.float32), marks, wording, *stacked(senses))
 
+    @cached_property
+    def _by_bucket(self) -> csr_array:
+        """So that one new issue costs only as much as its own phrases are common."""
+        return self.wording.T.tocsr()
+
     def likeness(self, others: "Features") -> Floats:
         """A kernel: a row for each of these, and a column for each of the others."""
         leanings = softmax(self.prior, axis=1) @ softmax(others.prior, axis=1).T
         differing_marks = self.marks.sum(1)[:, None] + others.marks.sum(1) - 2 * self.marks @ others.marks.T
         total: Floats = 0.1 + 0.8 * np.exp(-differing_marks / 20)
-        total += _products(self.wording, others.wording) * (1 + leanings)
+        total += (others.wording @ self._by_bucket).toarray().T * (1 + leanings)
         if self.gists.shape[1] == others.gists.shape[1]:
             cosines = self.gists @ others.gists.T
             both_read = np.outer(self.gists.any(1), others.gists.any(1))
             total += 0.7 * np.exp((cosines - 1) / 0.75) * both_read + 0.25 * cosines
             total += 0.15 * self.titles @ others.titles.T
         return total
-
-
-def _products(rows: csr_array, others: csr_array) -> Floats:
-    products: Floats = rows @ others.T.toarray() if others.shape[0] == 1 else (rows @ others.T).toarray()
-    return products

@@ -119,9 +119,10 @@ def _separate_cases(lines: Sequence[_Line]) -> list[Sequence[_Line]]:
         if any(lines[start].explains for start in starts):
             break
         sections = [lines[start:end] for start, end in zip(starts, [*starts[1:], len(lines)], strict=True)]
-        named = [part for part in sections if part[0].level == level and not field_of(part[0].text)]
-        if sum(any(line.explains for line in part) for part in named) > 1:
-            return [part for part in sections if part in named or any(line.explains for line in part)]
+        named = {part[0] for part in sections if part[0].level == level and not field_of(part[0].text)}
+        explaining = {part[0] for part in sections if any(line.explains for line in part)}
+        if len(named & explaining) > 1:
+            return [part for part in sections if part[0] in named or part[0] in explaining]
     return []
 
 

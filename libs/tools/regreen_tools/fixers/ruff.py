@@ -46,7 +46,7 @@ def _repair(failure: Failure) -> Repair:
         with_options(arguments, "--fix"),
         _IN_WORDS.get(" ".join(codes)) or fixes_for("ruff", failure.cause),
         tasks=wrapping.tasks if wrapping else (),
-        spared=[path for path in failure.paths if not all(unused_imports(failure, path).values())],
+        spared=[path for path, can_go in unused_imports(failure).items() if not all(can_go.values())],
     )
 
 

@@ -16,7 +16,7 @@ _BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +")
 _FIELD = re.compile(r"[:@]\w[^:]*: |\.\. |\*{0,2}[\w.]+(?: \([^)]*\))?: ")
 _LAID_OUT = re.compile(r"\S {3,}\S|^[|+].*[|+]$|[-=~^]{4}|\\$")
 _OPENING = re.compile(r"""\s*[rRuU]?(\"\"\"|''')""")
-_READS_DOCSTRINGS = re.compile(r"^\s*(?:import|from) (?:docopt|ply)\b", re.MULTILINE)
+_READS_DOCSTRINGS = re.compile(r"^[ \t]*(?:import|from) (?:docopt|ply)\b", re.MULTILINE)
 
 
 def wrap_comments(text: str, limit: int, is_too_long: Callable[[str], bool]) -> str:

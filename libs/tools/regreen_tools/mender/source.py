@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tokenize
 import unicodedata
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,6 +27,16 @@ def width(line: str) -> int:
 
 def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def parse_python(source: str | bytes) -> ast.Module | None:
+    """None if it is broken, or nested too deeply."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 def tokens(text: str) -> list[tokenize.TokenInfo]:
@@ -53,9 +64,7 @@ def docstrings(tree: ast.AST) -> Iterator[ast.Constant]:
 
 def meaning(text: str) -> str | None:
     """The same for texts that differ only in layout, comments and a docstring's white space. None if it is broken."""
-    try:
-        tree = ast.parse(text)
-    except (SyntaxError, ValueError):
+    if (tree := parse_python(text)) is None:
         return None
     for docstring in docstrings(tree):
         docstring.value = " ".join(str(docstring.value).split())

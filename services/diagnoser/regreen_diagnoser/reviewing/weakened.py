@@ -4,8 +4,8 @@ The guards refuse any such thing in a fix of ours. People rewrite tests all the 
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from regreen_config.flows.review import BuiltIn, Severity
@@ -46,11 +46,20 @@ def weakened_tests(files: Sequence[ChangedFile]) -> Iterator[Finding]:
         if row := _changed_in(file, before.test.name, reason):
             severity = Severity.LOW if takes_away else Severity.MEDIUM
             yield _finding(file, row, severity, f"It {reason} in the test {shown(before.test.name)}.")
+    removed, added = _names_by_path(each for each in lost if not _lost_words(each) & gone), _names_by_path(fresh)
+    demands_less = in_tests.total() < 0
     for file in files:
-        removed = [each for each in lost if each.edit is file.edit and each.test.name]
-        if removed and in_tests.total() < 0 and in_tests[file.path] < 0:
-            yield from _removed(file, [each.test.name for each in removed if not _lost_words(each) & gone])
-        yield from _skipped(file, [each.test.name for each in fresh if each.edit is file.edit and each.test.name])
+        if demands_less and in_tests[file.path] < 0:
+            yield from _removed(file, removed[file.path])
+        yield from _skipped(file, added[file.path])
+
+
+def _names_by_path(tests: Iterable[Found]) -> defaultdict[str, list[str]]:
+    names = defaultdict(list)
+    for found in tests:
+        if found.test.name:
+            names[found.edit.path].append(found.test.name)
+    return names
 
 
 def _balance(old: list[Found], new: list[Found]) -> Counter[str]:

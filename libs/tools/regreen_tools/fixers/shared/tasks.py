@@ -25,7 +25,7 @@ _LENGTHS = re.compile(r"\((\d{1,6})(?: > |/)(\d{2,4})\b")
 
 def tasks_for(failure: Failure, codes_of: Callable[[str], Iterable[str]], imports: bool = True) -> list[Task]:
     """`codes_of` gives what a finding's code would be for flake8."""
-    tasks = []
+    tasks, unused = [], unused_imports(failure) if imports else {}
     for path in [path for path in failure.paths if path.endswith((".py", ".pyi", ".pyw")) or _is_script(failure, path)]:
         task, codes = Task(path), set()
         for finding in failure.findings.get(path, ()):
@@ -36,8 +36,7 @@ def tasks_for(failure: Failure, codes_of: Callable[[str], Iterable[str]], import
         task.white_space = sorted(filter(_WHITE_SPACE.fullmatch, codes))
         task.rewrites = sorted({_REWRITES[code] for code in codes if code in _REWRITES})
         task.sort_imports = not codes.isdisjoint(_IMPORT_ORDER)
-        if imports:
-            task.unused_imports = [name for name, can_go in unused_imports(failure, path).items() if can_go]
+        task.unused_imports = [name for name, can_go in unused.get(path, {}).items() if can_go]
         if task != Task(path):
             tasks.append(task)
     return tasks
