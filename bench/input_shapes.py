@@ -78,7 +78,8 @@ def progress_bars(count: int) -> str:
 
 def steps(count: int) -> str:
     def step(n: int) -> str:
-        return f"##[group]Run make {word(n)}\nmake {word(n)}\nshell: /usr/bin/bash -e {{0}}\n##[endgroup]\n{passed_tests(5)}"
+        header = f"##[group]Run make {word(n)}\nmake {word(n)}\nshell: /usr/bin/bash -e {{0}}\n##[endgroup]\n"
+        return header + passed_tests(5)
 
     return "".join(map(step, range(count))) + failed_tests(1) + ENDING
 

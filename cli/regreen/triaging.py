@@ -16,7 +16,7 @@ from regreen_knowledge.embedders import Embedder, LocalEmbedder, Unavailable, em
 from regreen_knowledge.meanings import unit_vectors
 from regreen_knowledge.reading.records import UnreadableCases
 from regreen_logs.redaction import redact
-from regreen_logs.terminal import without_controls
+from regreen_logs.terminal import on_one_line
 from regreen_triage.duplicates import RELATED
 from regreen_triage.labels import sole_kind
 from regreen_triage.meaning import Reader
@@ -50,7 +50,7 @@ def _policy(settings: Settings, repo: str) -> Triage:
 
 
 def _tell(note: str) -> None:
-    print(f"regreen: {' '.join(without_controls(note).split())}", file=sys.stderr)
+    print(f"regreen: {on_one_line(note)}", file=sys.stderr)
 
 
 def _remark_on(path: Path, history: Sequence[Row], rows: Sequence[Row], settings: Settings) -> None:
@@ -90,4 +90,4 @@ def _line(row: Row, verdict: Verdict) -> str:
     is_repeat = verdict.action in (Action.CLOSE, Action.LINK)
     detail = f" ({verdict.concern})" if verdict.concern else f" of {alike}" if is_repeat else ""
     said = f"{verdict.kind} {int(verdict.confidence * 100)}%, {verdict.action}{detail}"
-    return " ".join(without_controls(f"{row.repo}#{row.number} {said}: {row.text.title[:80]}").split())
+    return on_one_line(f"{row.repo}#{row.number} {said}: {row.text.title[:80]}")

@@ -84,9 +84,9 @@ class Voting:
         for model, reply in replies.items():
             self.server.says(reply, model=model)
 
-    def judge(self, verdict, right, **side):
+    def judge(self, verdict, right):
         with self.store.transaction() as transaction:
-            return judge(transaction, verdict.id, right, **side)
+            judge(transaction, verdict.id, right)
 
     def records(self, verdict):
         with self.store.reading() as session:
@@ -377,7 +377,8 @@ def test_a_vote_counts_once_and_is_dropped_when_it_turns_out_wrong(voting):
     with postgres_server() as postgres, closing(Store(postgres.fresh_database())) as other_store:
         for each in (voting, replace(voting, store=other_store)):
             verdict = each.vote("abc")
-            assert [each.judge(verdict, True), each.judge(each.vote("abc"), True)] == [True, True]
+            each.judge(verdict, True)
+            each.judge(each.vote("abc"), True)
             assert each.records(verdict) == [TrackRecord(1, 1), TrackRecord(1, 1), TrackRecord(0, 1)]
 
             each.judge(verdict, False)
@@ -386,12 +387,12 @@ def test_a_vote_counts_once_and_is_dropped_when_it_turns_out_wrong(voting):
             assert not each.vote("abc").cached
 
 
-def test_a_split_is_judged_only_by_naming_a_side(voting):
+def test_a_split_is_not_judged(voting):
     voting.says(b=causes(STALE))
     verdict = voting.vote()
 
-    assert [voting.judge(verdict, True, side=side) for side in (None, 2, 1)] == [False, False, True]
-    assert voting.records(verdict) == [TrackRecord(0, 1), TrackRecord(1, 1)]
+    voting.judge(verdict, True)
+    assert voting.records(verdict) == [TrackRecord(0, 0), TrackRecord(0, 0)]
 
 
 def test_with_no_model_litellm_is_not_imported(tmp_path):

@@ -180,7 +180,7 @@ def test_a_download_is_waited_for_once_and_not_for_each_cause(tmp_path, monkeypa
             waits.append(timeout)
             raise TimeoutError
 
-    monkeypatch.setattr(embedders, "_in_background", lambda _: Pending())
+    monkeypatch.setattr(embedders, "in_background", lambda _: Pending())
     monkeypatch.setattr(embedders, "time", SimpleNamespace(monotonic=lambda: next(clock)))
     embedder = LocalEmbedder(Settings(home=tmp_path))
     for _ in range(3):

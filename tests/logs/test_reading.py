@@ -1,6 +1,7 @@
 """Which lines are evidence, in logs that mislead."""
 
 import tracemalloc
+from collections import Counter
 
 import pytest
 
@@ -111,6 +112,19 @@ def test_every_file_of_a_long_list_is_a_finding_but_few_are_evidence(command, fo
     cause = cause_of(github(command, "\n".join(form.format(number) for number in range(600))))
     assert len({finding.path for finding in cause.findings}) == 600
     assert sum(span.end - span.start + 1 for span in cause.evidence) <= 30
+
+
+@pytest.mark.parametrize("padding", [0, 1000])
+def test_a_log_whose_lines_end_in_carriage_returns_gets_a_note(padding):
+    log = "collecting tests\n" * padding + FAILED_TEST
+    assert "carriage returns" in diagnosis_of(log.replace("\n", "\r")).notes[0]
+    assert diagnosis_of(log.replace("\n", "\r\n")).notes == ()
+
+
+def test_each_row_of_long_lists_gets_its_own_heading():
+    files = {f"/app/{name}.js": rows for name, rows in (("a", 200), ("b", 1), ("c", 240))}
+    log = "".join(f"\n{path}\n" + "".join(f"  {n + 1}:1  error  Unexpected var  no-var\n" for n in range(rows)) for path, rows in files.items())
+    assert Counter(finding.path for finding in cause_of(log).findings) == files
 
 
 def test_a_cut_log_is_noted_and_not_trusted():

@@ -95,3 +95,7 @@ def test_a_repository_may_name_its_labels_but_not_loosen_a_limit():
 
     assert narrowed == granted.triage.model_copy(update={"labels": {Kind.BUG: "x"}})
     assert granted.narrowed_by(b"triage: {confidence: 0.99}").triage.confidence == 0.99
+
+
+def test_colour_codes_that_were_pasted_with_a_log_are_no_part_of_its_words():
+    assert Text.of("\x1b[31mCrash\x1b[0m on save", "\x1b[1merror\x1b[0m: 3\r\n") == Text("Crash on save", "error: 3")

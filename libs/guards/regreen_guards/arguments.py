@@ -58,14 +58,14 @@ def weaker_arguments(tool: str, old: Sequence[str], new: Sequence[str]) -> str |
         sign = 1 if name.startswith(("max", "line-")) else -1
         if name not in limits or sign * int(limits[name]) > sign * int(value) or int(limits[name]) < 0:
             return f"loosens --{shown(name)} for {tool}"
-    if more := _exempted(tool, new) - _exempted(tool, old):
+    if more := _exempted(new) - _exempted(old):
         return f"lets {tool} check less, with {shown(min(more))}"
     if tool in _RUN_ALL_BY_DEFAULT and (filters := _targets(new) - _USUAL_FOLDERS) and not _targets(old):
         return f"runs {tool} only on {shown(min(filters))}"
     return f"runs {tool} on fewer files" if _is_narrower(_targets(old), _targets(new)) else None
 
 
-def _exempted(tool: str, words: Sequence[str]) -> set[str]:
+def _exempted(words: Sequence[str]) -> set[str]:
     parts = [part for word in words for part in word.split("=", 1)]
     pairs = pairwise(parts)
     lax = (

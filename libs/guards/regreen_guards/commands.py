@@ -13,79 +13,17 @@ from regreen_guards.documents import leaves, parse
 from regreen_guards.roles import CI_DEFINITION, RECIPES, Language
 from regreen_guards.source import Edit, Patch, Source, gained, shown
 
-_CHECKERS = frozenset(
-    [
-        "pytest",
-        "unittest",
-        "nose2",
-        "tox",
-        "nox",
-        "ruff",
-        "flake8",
-        "pylint",
-        "mypy",
-        "pyright",
-        "black",
-        "isort",
-        "bandit",
-        "codespell",
-        "coverage",
-        "pre-commit",
-        "eslint",
-        "prettier",
-        "biome",
-        "oxlint",
-        "stylelint",
-        "markdownlint",
-        "tsc",
-        "vue-tsc",
-        "jest",
-        "vitest",
-        "mocha",
-        "ava",
-        "tap",
-        "tape",
-        "nyc",
-        "c8",
-        "playwright",
-        "standard",
-        "xo",
-        "golangci-lint",
-        "gofmt",
-        "staticcheck",
-        "gotestsum",
-        "rspec",
-        "rubocop",
-        "shellcheck",
-        "yamllint",
-        "ctest",
-        "phpunit",
-        "phpstan",
-        "bats",
-    ]
-)
-_DRIVERS = frozenset(
-    [
-        "make",
-        "just",
-        "npm",
-        "pnpm",
-        "yarn",
-        "bun",
-        "go",
-        "cargo",
-        "mvn",
-        "mvnw",
-        "gradle",
-        "gradlew",
-        "dotnet",
-        "rake",
-        "node",
-        "deno",
-        "turbo",
-        "nx",
-    ]
-)
+_CHECKERS = {
+    *("pytest", "unittest", "nose2", "tox", "nox", "ruff", "flake8", "pylint", "mypy", "pyright", "black", "isort"),
+    *("bandit", "codespell", "coverage", "pre-commit", "eslint", "prettier", "biome", "oxlint", "stylelint"),
+    *("markdownlint", "tsc", "vue-tsc", "jest", "vitest", "mocha", "ava", "tap", "tape", "nyc", "c8", "playwright"),
+    *("standard", "xo", "golangci-lint", "gofmt", "staticcheck", "gotestsum", "rspec", "rubocop", "shellcheck"),
+    *("yamllint", "ctest", "phpunit", "phpstan", "bats"),
+}
+_DRIVERS = {
+    *("make", "just", "npm", "pnpm", "yarn", "bun", "go", "cargo", "mvn", "mvnw", "gradle", "gradlew", "dotnet"),
+    *("rake", "node", "deno", "turbo", "nx"),
+}
 _CHECKING_TASK = re.compile(r"(?i)test|lint|check|vet|clippy|fmt|format|verify|spec|cover|^types?\b|mypy|^(?:ci|qa)$")
 _LAUNCHERS = re.compile(
     r"(?:python[\d.]*|py|uvx?|poetry|pdm|hatch|pipenv|pipx|npx|bunx|bundle|exec|run|env|time|sudo|cross-env"

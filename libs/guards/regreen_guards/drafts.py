@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from regreen_checks.manifests import MANIFEST, REQUIREMENTS
 from regreen_events.verdicts import Level, Verdict
 from regreen_guards import python_meaning, token_meaning
 from regreen_guards.documents import leaves, parse
-from regreen_guards.packages import DEPENDENCY_KEY, MANIFEST, is_compiled
-from regreen_guards.roles import LOCK_FILE, REQUIREMENTS, SNAPSHOT, Language
+from regreen_guards.packages import DEPENDENCY_KEY, is_compiled
+from regreen_guards.roles import LOCK_FILE, SNAPSHOT, Language
 from regreen_guards.source import Edit, Patch, Source
 
 MAX_FILES = 10

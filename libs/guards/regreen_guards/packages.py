@@ -8,19 +8,14 @@ from posixpath import basename
 from packaging.utils import canonicalize_name
 
 from regreen_checks.documents import Table, table
+from regreen_checks.manifests import MANIFEST, REQUIREMENTS
 from regreen_events.verdicts import Verdict
 from regreen_guards.commands import script_text
 from regreen_guards.documents import leaves, parse
-from regreen_guards.roles import REQUIREMENTS
 from regreen_guards.source import Edit, Patch, Source, gained, shown
 
 MAX_MANIFESTS = 500
 
-MANIFEST = re.compile(
-    r"(?:^|/)(?:package\.json|composer\.json|pyproject\.toml|Cargo\.toml|Pipfile|setup\.(?:cfg|py)|go\.mod"
-    r"|Gemfile|pom\.xml"
-    rf"|[^/]*\.(?:gemspec|csproj|gradle|gradle\.kts)|Directory\.Packages\.props)$|{REQUIREMENTS.pattern}"
-)
 DEPENDENCY_KEY = re.compile(r"(?i)dependenc|^(?:dev-)?packages$|require|^packagereference$|^packageversion$")
 _REQUIREMENT = re.compile(r"(?m)^[ \t]*([A-Za-z0-9][\w.-]*+)(?![:+/])")
 _BY_PATTERN = {

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from regreen_checks.documents import join, parent, upwards
+from regreen_checks.manifests import MANIFEST
 from regreen_events.verdicts import Verdict
 from regreen_guards.commands import script_text
 from regreen_guards.documents import leaves, parse
-from regreen_guards.packages import DEPENDENCY_KEY, MANIFEST, PACKAGE_SETTINGS, is_compiled
+from regreen_guards.packages import DEPENDENCY_KEY, PACKAGE_SETTINGS, is_compiled
 from regreen_guards.roles import LOCK_FILE
 from regreen_guards.source import Edit, Patch, Source, gained, shown
 

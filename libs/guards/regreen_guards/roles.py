@@ -52,7 +52,6 @@ SNAPSHOT = re.compile(r"(?:^|/)(?:__snapshots__|snapshots|golden|testdata)/|\.(?
 LOCK_FILE = re.compile(
     r"(?:^|/)(?:[^/]*\.lock|[^/]*[-.]lock\.(?:json|ya?ml)|npm-shrinkwrap\.json|go(?:\.work)?\.sum|pylock[^/]*\.toml)$"
 )
-REQUIREMENTS = re.compile(r"(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in)$")
 RECIPES = re.compile(r"(?i)(?:^|/)(?:(?:gnu)?makefile|\.?justfile)$|\.mk$")
 CI_DEFINITION = re.compile(
     r"^\.(?:github|gitea|forgejo)/(?:workflows|actions)/|(?:^|/)action\.ya?ml$|gitlab-ci[^/]*\.ya?ml$"

@@ -4,21 +4,19 @@ import json
 import threading
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from regreen_config.models import Model
 from regreen_config.settings import Settings
 from regreen_llm.budget import Budget, settle
 from regreen_llm.calls import Payer, Spend
-from regreen_llm.loading import litellm, use_network
+from regreen_llm.loading import in_background, litellm, options_for, use_network
 from regreen_llm.prices import tariff
 from regreen_store.store import Store
-
-T = TypeVar("T")
 
 PAYER = "knowledge base"
 _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "onnx/model.onnx")
@@ -42,20 +40,6 @@ class Embedder(Protocol):
 def embedder_for(store: Store, settings: Settings) -> Embedder:
     remote = settings.knowledge.remote_model
     return RemoteEmbedder(store, settings, remote) if remote else LocalEmbedder(settings)
-
-
-def _in_background(work: Callable[[], T]) -> Future[T]:
-    """Unlike a pool's thread, this one does not keep the process from ending."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 def _first_line(error: Exception) -> str:
@@ -89,7 +73,7 @@ class LocalEmbedder:
     def embed(self, texts: Sequence[str], patience: float | None) -> Sequence[Any]:
         with self._lock:
             if self._loading is None:
-                self._loading, self._began = _in_background(self._load), time.monotonic()
+                self._loading, self._began = in_background(self._load), time.monotonic()
             loading = self._loading
         if patience is not None:
             patience = max(self._began + patience - time.monotonic(), 0)
@@ -154,10 +138,9 @@ class RemoteEmbedder:
         call, outcome = self._reserve(spent), "unavailable"
         # For embeddings, litellm takes `max_retries=0` to mean this default. Its repeats would pass by the caps.
         litellm().DEFAULT_MAX_RETRIES = 0
-        request = partial(litellm().embedding, input=list(texts), **self._options())
+        request = partial(litellm().embedding, input=list(texts), **options_for(self._model))
         try:
-            # litellm's time-out is for each read, so a server that trickles bytes would hold us for ever.
-            response = _in_background(request).result(self._model.timeout_seconds)
+            response = in_background(request).result(self._model.timeout_seconds)
             vectors = [item["embedding"] for item in sorted(response.data, key=lambda item: item["index"])]
             tokens = getattr(response.usage, "prompt_tokens", 0) or most_tokens
             spent, outcome = price.of(min(max(tokens, 1), most_tokens), 0), "answered"
@@ -176,16 +159,3 @@ class RemoteEmbedder:
             if refusal := budget.refusal(worst):
                 raise Unavailable(refusal)
             return budget.reserve(self.name, worst)
-
-    def _options(self) -> dict[str, object]:
-        model = self._model
-        key = model.api_key.get_secret_value().strip() if model.api_key else ""
-        return {
-            "model": model.name,
-            "api_base": model.api_base,
-            # Given no key, litellm would send the provider's key from the environment to this other server.
-            "api_key": key or ("none" if model.api_base else None),
-            "timeout": model.timeout_seconds,
-            "num_retries": 0,
-            "max_retries": 0,
-        }

@@ -1,13 +1,12 @@
 """One request through litellm, never repeated. None of litellm's types gets past this module."""
 
-import threading
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from queue import Empty, SimpleQueue
+from functools import partial
 from typing import Any
 
 from regreen_llm.calls import Problem, Request
-from regreen_llm.loading import litellm
+from regreen_llm.loading import in_background, litellm, options_for
 
 # A server's count beyond this is nonsense, and could overflow the sums of spend.
 _MOST_TOKENS = 10**8
@@ -32,33 +31,22 @@ class Breakdown:
 
 
 def exchange(request: Request[Any]) -> Completion | Breakdown:
-    # litellm's time-out is for each read, so a server that trickles bytes would hold the caller for ever.
-    results: SimpleQueue[Completion | Breakdown] = SimpleQueue()
-    complete = litellm().completion
-    threading.Thread(target=lambda: results.put(_attempt(complete, request)), daemon=True).start()
+    attempt = in_background(partial(_attempt, litellm().completion, request))
     try:
-        return results.get(timeout=request.model.timeout_seconds)
-    except Empty:
+        return attempt.result(request.model.timeout_seconds)
+    except TimeoutError:
         return _timed_out(request)
 
 
 def _attempt(complete: Any, request: Request[Any]) -> Completion | Breakdown:
-    model = request.model
-    key = model.api_key.get_secret_value().strip() if model.api_key else ""
     try:
         response = complete(
-            model=model.name,
-            api_base=model.api_base,
-            # Given no key, litellm would send the provider's key from the environment to this other server.
-            api_key=key or ("none" if model.api_base else None),
+            **options_for(request.model),
             messages=[asdict(message) for message in request.messages],
             response_format=request.schema,
-            max_tokens=model.max_output_tokens,
+            max_tokens=request.model.max_output_tokens,
             temperature=0,
             drop_params=True,
-            timeout=model.timeout_seconds,
-            num_retries=0,
-            max_retries=0,
         )
         choice = response.choices[0]
         return Completion(choice.message.content or "", choice.finish_reason == "length", _counted(response))

@@ -34,6 +34,8 @@ def explain(reading: Reading, passing: Iterable[bytes] | None = None) -> Diagnos
         notes.append(f"The passing log was not used: {error}.")
     if reading.cut_at:
         notes.append(f"The log was cut at line {reading.cut_at}, so the cause may lie in the part that is missing.")
+    if reading.has_only_returns:
+        notes.append("The log has carriage returns and no line feeds, so only its last part was read. Convert them.")
     if not weights:
         return Diagnosis((_nothing_shown(),), tuple(notes))
     likeliest = max(weights, key=weights.__getitem__)

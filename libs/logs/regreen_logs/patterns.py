@@ -30,9 +30,9 @@ class PatternSet:
             self._set.Add(pattern.encode())
         self._set.Compile()
 
-    def found_in(self, text: bytes) -> Sequence[int]:
+    def found_in(self, text: bytes) -> list[int]:
         """The positions of the patterns that match, in no particular order."""
-        return self._set.Match(text) or ()
+        return self._set.Match(text) or []
 
 
 class LinePatterns:

@@ -38,6 +38,8 @@ class Reading:
     job: str
     """Its name, if the log gives it."""
     is_gitlab: bool
+    has_only_returns: bool
+    """It is one line, with carriage returns inside."""
     rulebook: Rulebook
 
 
@@ -152,6 +154,7 @@ class _Progress:
             self._outline.cut_at,
             self._outline.job,
             self._outline.is_gitlab,
+            self.lines.last == 1 and b"\r" in self.lines.whole.get(1, self.lines.raw[0]).rstrip(),
             self._rulebook,
         )
 

@@ -5,12 +5,11 @@ The weights are set by hand, and add up like log-odds. A cue counts once, howeve
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
-import re2  # type: ignore[import-untyped]
 
 from regreen_config.flows.triage import Kind
+from regreen_logs.patterns import PatternSet
 from regreen_triage.arrays import Floats
 from regreen_triage.text import Text, without_comments
 
@@ -234,22 +233,16 @@ _OPENING = 1500
 
 
 @cache
-def _matcher(cues: tuple[Cue, ...]) -> Any:
-    options = re2.Options()
-    options.max_mem = 64 << 20
-    matcher = re2.Set.SearchSet(options)
-    for cue in cues:
-        matcher.Add(cue.pattern)
-    matcher.Compile()
-    return matcher
+def _matcher(cues: tuple[Cue, ...]) -> PatternSet:
+    return PatternSet((cue.pattern for cue in cues), as_bytes=False)
 
 
 def cues_in(text: Text) -> Floats:
     """For each cue whether the title has it, then for each whether the body has."""
     found = np.zeros((2, len(CUES)), np.float32)
-    found[0, _matcher(_WORDING).Match(text.title) or []] = 1
-    found[1, _matcher(_WORDING).Match(text.prose[:_OPENING]) or []] = 1
-    found[1, len(_WORDING) :][_matcher(_FORMS).Match(without_comments(text.body)) or []] = 1
+    found[0, _matcher(_WORDING).found_in(text.title.encode())] = 1
+    found[1, _matcher(_WORDING).found_in(text.prose[:_OPENING].encode())] = 1
+    found[1, len(_WORDING) :][_matcher(_FORMS).found_in(without_comments(text.body).encode())] = 1
     return found.ravel()
 
 

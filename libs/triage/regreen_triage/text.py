@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
+from regreen_logs.terminal import without_controls
+
 MAX_TITLE = 300
 MAX_BODY = 12_000
 _GIST = 700
@@ -26,7 +28,8 @@ def without_comments(markdown: str) -> str:
 
 def _tidy(text: str) -> str:
     whole = text.encode(errors="replace").decode()
-    return unicodedata.normalize("NFKC", whole).replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ").strip()
+    lines = unicodedata.normalize("NFKC", whole).replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
+    return without_controls(lines).strip()
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from pygit2.enums import DiffFind
 
+from regreen_checks.manifests import MANIFEST
 from regreen_checks.places import places_of
 from regreen_diagnoser.edits import Edit, Outline, edits_of
 from regreen_diagnoser.mentions import cited, code_names, mentions, names_an_upgrade, unresolved_hosts
@@ -25,10 +26,6 @@ HUNK_LINES = 20
 _OF_CODE = (Category.TEST, Category.TYPES, Category.COMPILE)
 _OF_PACKAGES = (Category.DEPENDENCY, Category.LOCKFILE)
 _PROSE = re.compile(r"(?i)\.(?:md|rst|adoc|png|jpe?g|svg)$|(?:^|/)(?:readme|licen[sc]e|changelog)(?:\.txt)?$")
-_MANIFEST = re.compile(
-    r"(?:^|/)(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|(?:requirements|constraints)[\w/.-]*\.(?:txt|in)|Pipfile"
-    r"|go\.mod|Cargo\.toml|Gemfile|pom\.xml|build\.gradle(?:\.kts)?|composer\.json|[^/]*\.csproj)$"
-)
 _FIRST_NAME = re.compile(r"""\W*(?:(?:gem|require|implementation|api|artifactId)\W+)?([\w@][\w./-]*)""")
 _ABOUT_ITSELF = {"name", "version", "description", "license", "author", "authors"}
 
@@ -140,7 +137,7 @@ class Changes:
 
     def _in_manifest(self, fault: Fault) -> Edit | None:
         """Packages also vanish and break by themselves, so a manifest that changed is not enough."""
-        edits = [edit for path in self._edits if _MANIFEST.search(path) for edit in self._telling(fault, path)]
+        edits = [edit for path in self._edits if MANIFEST.search(path) for edit in self._telling(fault, path)]
         names = {edit: found[1] for edit in edits if (found := _FIRST_NAME.match(edit.text))}
         names = {edit: name for edit, name in names.items() if name not in _ABOUT_ITSELF}
         evidence = cited(fault.cause)

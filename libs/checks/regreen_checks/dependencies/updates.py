@@ -8,12 +8,10 @@ from dataclasses import dataclass
 from regreen_checks.dependencies.mender.locked import is_lock, locked_versions
 from regreen_checks.dependencies.mender.ranges import admits, floor, order
 from regreen_checks.dependencies.mender.sections import entries
+from regreen_checks.manifests import REQUIREMENTS
 from regreen_repo.files import Files, read_text
 
-_MANIFEST = re.compile(
-    r"(^|/)(package\.json|pyproject\.toml|setup\.(py|cfg)|tox\.ini|requirements/[^/]+\.(txt|in)"
-    r"|[^/]*(requirements|constraints)[^/]*\.(txt|in))$"
-)
+_HAS_ENTRIES = re.compile(rf"(^|/)(package\.json|pyproject\.toml|setup\.(py|cfg)|tox\.ini)$|{REQUIREMENTS.pattern}")
 _VERSION_OR_DIGEST = re.compile(r"\b[0-9a-f]{12,}\b|\d+(?:\.\w+)*")
 _PROSE_OR_SUMS = re.compile(r"\.(md|rst|adoc|sum)$|(^|/)vendor/")
 
@@ -31,7 +29,7 @@ def updated_packages(before_update: Files, updated: Files) -> list[Update]:
         old, new = read_text(before_update, path), read_text(updated, path)
         if is_lock(path, new):
             found += _raised(path, old, new)
-        elif _MANIFEST.search(path):
+        elif _HAS_ENTRIES.search(path):
             for name, _, spec in sorted(_stated(path, new) - _stated(path, old)):
                 found.append(Update(name, lowest[2] if (lowest := floor(spec)) else ""))
     return found
@@ -44,7 +42,7 @@ def undoes_update(before_update: Files, updated: Files, patched: Files) -> str |
         old, new, now = (read_text(files, path) for files in (before_update, updated, patched))
         if is_lock(path, new):
             reasons = _in_lock(path, old, new, now)
-        elif _MANIFEST.search(path):
+        elif _HAS_ENTRIES.search(path):
             reasons = _in_manifest(path, old, new, now, updates)
         else:
             reasons = _in_lines(path, old, new, now)
@@ -59,7 +57,7 @@ def _changed(first: Files, second: Files, matters: Callable[[str], bool] = bool)
 
 
 def _may_list_packages(path: str) -> bool:
-    return is_lock(path, "") or path.endswith(".txt") or bool(_MANIFEST.search(path))
+    return is_lock(path, "") or path.endswith(".txt") or bool(_HAS_ENTRIES.search(path))
 
 
 def _stated(path: str, text: str) -> set[tuple[str, str, str]]:

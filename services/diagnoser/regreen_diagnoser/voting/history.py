@@ -32,25 +32,18 @@ def track_record(session: Session, voter: str) -> TrackRecord:
     return TrackRecord(sum(marks), len(marks))
 
 
-def judge(transaction: Transaction, verdict_id: str, right: bool, side: int | None = None) -> bool:
-    """Record that an agreement, or the given side of any vote, turned out right or wrong.
-
-    A later judgement of a vote replaces an earlier one. Tells whether there was anything to judge.
-    """
+def judge(transaction: Transaction, verdict_id: str, right: bool) -> None:
+    """Record that an agreement turned out right or wrong. A later judgement of a vote replaces an earlier one."""
     transaction.lock(f"verdict:{verdict_id}")
     session = transaction.session
     row = session.get(VerdictRow, verdict_id)
-    verdict = Verdict.model_validate(row.record) if row else None
-    if side is None and verdict and verdict.standing is Standing.AGREED:
-        side = 0
-    if verdict is None or side is None or side not in range(len(verdict.sides)):
-        return False
-    backers = verdict.sides[side].voters
+    if row is None or (verdict := Verdict.model_validate(row.record)).standing is not Standing.AGREED:
+        return
+    backers = verdict.sides[0].voters
     # That one side was wrong does not make the others right.
     answered = [ballot.voter for ballot in verdict.ballots if ballot.failure is None]
     marks = {voter: voter in backers for voter in answered} if right else dict.fromkeys(backers, False)
     session.execute(delete(MarkRow).filter_by(verdict=verdict_id))
     session.add_all(MarkRow(verdict=verdict_id, voter=voter, was_right=mark) for voter, mark in marks.items())
-    if not right or side:
+    if not right:
         session.execute(update(VerdictRow).filter_by(id=verdict_id).values(reusable=False))
-    return True
