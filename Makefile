@@ -48,6 +48,7 @@ bench: .venv/dev.done
 	$(BIN)/python -m bench.flows
 	$(BIN)/python -m bench.console
 	$(BIN)/python -m bench.console --postgres
+	$(BIN)/python -m bench.inputs
 	$(if $(CORPUS),$(BIN)/python -m bench.diagnose $(CORPUS),@echo "Give CORPUS=FOLDER to measure diagnosis and search too.")
 	$(if $(CORPUS),$(BIN)/python -m bench.knowledge $(CORPUS))
 

@@ -13,7 +13,7 @@ from tests.servers.mesh import postgres_server
 @pytest.fixture(scope="session")
 def postgres():
     with postgres_server() as server, psycopg.connect(server.url, autocommit=True) as connection:
-        connection.execute("CREATE ROLE tenant LOGIN")
+        connection.execute("CREATE ROLE tenant LOGIN PASSWORD 'tenant'")
         yield server.url, connection
 
 
@@ -25,7 +25,7 @@ def store(request, tmp_path):
         url, connection = request.getfixturevalue("postgres")
         connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public AUTHORIZATION tenant")
     if request.param == "no pgvector":
-        url = url.replace("//postgres@", "//tenant@")
+        url = f"postgresql://tenant:tenant@{url.partition('@')[2]}"
     with closing(Store(url, secrets=["hunter2-hunter2"])) as store:
         yield store
 

@@ -123,7 +123,10 @@ def test_a_log_whose_lines_end_in_carriage_returns_gets_a_note(padding):
 
 def test_each_row_of_long_lists_gets_its_own_heading():
     files = {f"/app/{name}.js": rows for name, rows in (("a", 200), ("b", 1), ("c", 240))}
-    log = "".join(f"\n{path}\n" + "".join(f"  {n + 1}:1  error  Unexpected var  no-var\n" for n in range(rows)) for path, rows in files.items())
+    log = "".join(
+        f"\n{path}\n" + "".join(f"  {n + 1}:1  error  Unexpected var  no-var\n" for n in range(rows))
+        for path, rows in files.items()
+    )
     assert Counter(finding.path for finding in cause_of(log).findings) == files
 
 
