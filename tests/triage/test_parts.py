@@ -8,6 +8,7 @@ from regreen_events.flows.triage import Detail
 from regreen_triage.details import lacking
 from regreen_triage.docs import passages_of
 from regreen_triage.labels import label_for, sole_kind
+from regreen_triage.text import Text
 from tests.triage.examples import text
 
 
