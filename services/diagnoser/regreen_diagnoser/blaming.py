@@ -45,9 +45,9 @@ class Inquiry:
         failed = next((one for one in fault.jobs if one.greens and one.greens[0].name == one.job.name), None)
         if failed:
             log = self.store.blob(failed.log) if failed.log else b""
-            past_logs = [self.store.blob(green.log) for green in failed.greens if green.log]
-            if failed.greens[0].log:
-                changed |= upgrades(past_logs[0], log, cited(fault.cause))
+            past_logs = (self.store.blob(green.log) for green in failed.greens if green.log)
+            if last_green := failed.greens[0].log:
+                changed |= upgrades(self.store.blob(last_green), log, cited(fault.cause))
             odd = outliers(failed.job.seconds, [green.seconds for green in failed.greens], log, past_logs)
         drift += [f"{name}: {then} → {now}" for name, (then, now) in changed.items()]
         return fault.model_copy(update={"drift": tuple(drift), "upgrades": changed, "outliers": tuple(odd)})

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 import re2  # type: ignore[import-untyped]
 
+from regreen_logs.patterns import PatternSet
+
 MAX_UPGRADES = 100
 _VERSION = r"v?(\d[\w.+!-]*)"
 
@@ -44,14 +46,15 @@ _FACTS = {
         rf"^(?:Installing|Using) ([a-z][\w-]+) {_VERSION}(?: with native extensions)?$",
     ),
 }
-_COMPILED = [(label, re2.compile(f"(?m){pattern}".encode())) for label, group in _FACTS.items() for pattern in group]
+_PATTERNS = [(label, f"(?m){pattern}") for label, group in _FACTS.items() for pattern in group]
+_PRESENT = PatternSet((pattern for _, pattern in _PATTERNS), as_bytes=False)
 _OWN_BUILD = re.compile(r"\+(?:\d+\.)?g[0-9a-f]{7}")
 _PIP = re2.compile(rb"(?m)^Successfully installed (.+)")
 
 
 def _facts(log: bytes) -> Iterator[tuple[str, str]]:
-    for label, pattern in _COMPILED:
-        for found in pattern.finditer(log):
+    for label, pattern in (_PATTERNS[index] for index in sorted(_PRESENT.found_in(log))):
+        for found in re2.finditer(pattern.encode(), log):
             *name, version = (group.decode(errors="replace") for group in found.groups())
             yield label + "".join(name), " ".join(re.sub(r"Version:|' \(SHA:", " ", version).split())
     for found in _PIP.finditer(log):

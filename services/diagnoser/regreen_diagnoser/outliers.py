@@ -1,6 +1,6 @@
 """Flag a duration, coverage or memory figure that is far off the job's own history."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
@@ -69,10 +69,13 @@ def megabytes_in(log: bytes) -> float | None:
 
 
 def outliers(
-    seconds: float | None, past_seconds: Sequence[float | None], log: bytes, past_logs: Sequence[bytes]
+    seconds: float | None, past_seconds: Sequence[float | None], log: bytes, past_logs: Iterable[bytes]
 ) -> list[str]:
+    """The past logs are read only if this one gives a figure."""
+    covered, used = coverage_in(log), megabytes_in(log)
+    past_logs = [] if covered is None and used is None else list(past_logs)
     return [
         *_DURATION.flag(seconds, past_seconds),
-        *_COVERED.flag(coverage_in(log), [coverage_in(past) for past in past_logs]),
-        *_USED.flag(megabytes_in(log), [megabytes_in(past) for past in past_logs]),
+        *_COVERED.flag(covered, [coverage_in(past) for past in past_logs]),
+        *_USED.flag(used, [megabytes_in(past) for past in past_logs]),
     ]

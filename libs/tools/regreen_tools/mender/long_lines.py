@@ -74,19 +74,30 @@ def _break_filled_lines(text: str, limit: int, is_too_long: Callable[[str], bool
 
 def _take_statements(text: str, formatted: str, is_too_long: Callable[[str], bool]) -> str:
     """From a wholly formatted text, takes only the statements that were too long and now fit."""
-    lines, formatted_lines, original = text.split("\n"), formatted.split("\n"), meaning(text)
-    offered = _statements(formatted)
-    for key, place in reversed(_statements(text).items()):
+    lines, formatted_lines, offered, changes = text.split("\n"), formatted.split("\n"), _statements(formatted), []
+    for key, place in _statements(text).items():
         too_long = list(filter(is_too_long, lines[place]))
         # A comment for a tool counts for its own line, and would end up beside only a part of it.
         if key in offered and too_long and not any(map(DIRECTIVE.search, too_long)):
-            new, changed = formatted_lines[offered[key]], list(lines)
+            new = formatted_lines[offered[key]]
             theirs, ours = indent_of(new[0]), indent_of(lines[place.start])
-            changed[place] = new = [ours + line[len(theirs) :] if line.startswith(theirs) else line for line in new]
+            new = [ours + line[len(theirs) :] if line.startswith(theirs) else line for line in new]
             is_tidy = all(line.startswith(ours) or line in lines[place] for line in new)
-            if is_tidy and not any(map(is_too_long, new)) and meaning("\n".join(changed)) == original:
-                lines = changed
-    return "\n".join(lines)
+            if is_tidy and not any(map(is_too_long, new)):
+                changes.append((place, new))
+    return "\n".join(_with_harmless(lines, changes, meaning(text)))
+
+
+def _with_harmless(lines: list[str], changes: list[tuple[slice, list[str]]], original: str | None) -> list[str]:
+    """Makes the changes that keep the program. Nearly all do, so they are tried together and then in halves."""
+    changed = list(lines)
+    for place, new in reversed(changes):
+        changed[place] = new
+    if meaning("\n".join(changed)) == original:
+        return changed
+    if not (half := len(changes) // 2):
+        return lines
+    return _with_harmless(_with_harmless(lines, changes[half:], original), changes[:half], original)
 
 
 def _statements(text: str) -> dict[tuple[tuple[str, ...], int], slice]:
