@@ -23,8 +23,11 @@ from regreen_diagnoser.reviewing.parts import parts_of, pieces_of
 from regreen_diagnoser.reviewing.passing_over import Passing
 from regreen_diagnoser.reviewing.plain_checks import plain_findings
 from regreen_guards import FileChange, review
+from regreen_logs.diagnosis import Category, Cause, Finding
 from regreen_logs.redaction import redact
 from regreen_repo.trees import TreeFiles
+from regreen_tools.fixers.ruff import FIXER
+from regreen_tools.fixing import Failure
 from tests.checkouts import REGREEN
 
 LOOP = (
@@ -131,6 +134,16 @@ def reviewer(make: Callable[[int], shapes.Change], size: int) -> tuple[float, fl
     return seconds_of(without_the_model), baseline
 
 
+def unused_imports(count: int) -> tuple[float, float]:
+    """Another module may take the name from it, so every one is searched. The baseline searches each once."""
+    content = b"import requests\n" + shapes.python_code(30, "").encode()
+    files = {f"part_{n // 100}/module_{n}.py": content for n in range(count)}
+    findings = {path: [Finding(path, 1, "F401", message="`requests` imported but unused")] for path in list(files)[:50]}
+    cause = Cause(Category.LINT, False, 1, "", "", ())
+    failure = Failure(cause, ["check"], list(findings), files.get, list(files), findings)
+    return seconds_of(lambda: FIXER.repair(failure)), seconds_of(lambda: [b"module" in text for text in files.values()])
+
+
 def timings() -> Iterator[tuple[str, int, Timing]]:
     yield "`diagnose`: {:,} logs", 30, many_logs
     yield "`diagnose`: {:,} logs with `--passing`", 10, many_logs_with_passing
@@ -149,6 +162,7 @@ def timings() -> Iterator[tuple[str, int, Timing]]:
     yield "`kb import`: {:,} tickets", 1000, partial(kb_import, "tickets.csv", shapes.tickets)
     yield "`kb export`: {:,} cases", 1000, partial(kb, ("export",))
     yield "`kb search`: {:,} cases", 1000, partial(kb, ("search", shapes.word(3), shapes.word(300)))
+    yield "ruff's fixer: unused imports in 50 of {:,} files", 2000, unused_imports
     for name, judge in (("guards", guards), ("review", reviewer)):
         yield name + ": {:,} reformatted files", 60, partial(judge, shapes.many_files)
         yield name + ": 3 files of {:,} functions", 500, partial(judge, shapes.long_files)

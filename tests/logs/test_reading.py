@@ -2,12 +2,15 @@
 
 import tracemalloc
 from collections import Counter
+from pathlib import Path
+from random import Random
 
 import pytest
 
 from regreen_logs.cleaning import clean_log
 from regreen_logs.paths import TrackedPaths
 from regreen_logs.steps import failed_commands
+from regreen_logs.team_rules import TeamRule
 from regreen_tools.diagnose import diagnose
 from tests.logs.jobs import FAILED_TEST, SYSTEMS, TIDYING, TOLERATED, cause_of, diagnosis_of, github, github_step, shown
 
@@ -128,6 +131,23 @@ def test_each_row_of_long_lists_gets_its_own_heading():
         for path, rows in files.items()
     )
     assert Counter(finding.path for finding in cause_of(log).findings) == files
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_shuffled_and_damaged_log_gets_evidence_that_stands_where_it_says(seed):
+    random = Random(seed)
+    samples = random.sample(sorted((Path(__file__).parents[1] / "tools/samples").iterdir()), 3)
+    lines = random.choice(SYSTEMS)("make check", "\n".join(sample.read_text() for sample in samples)).split("\n")
+    for _ in range(10):
+        one, other = random.choices(range(len(lines)), k=2)
+        lines[one], lines[other] = lines[other], lines[one][: random.randint(0, 80)]
+    log = "\n".join(lines).encode()
+    visible = b"".join(clean_log([log])).decode().split("\n")
+    for cause in diagnosis_of(log, rules=[TeamRule("Warning", "network", transient=True)][: seed % 2]).causes:
+        assert sum(span.end - span.start + 1 for span in cause.evidence) <= 30
+        for span in cause.evidence:
+            starts = [line[:100] for line in span.text.split("\n")]
+            assert starts == [line[:100] for line in visible[span.start - 1 : span.end]]
 
 
 def test_a_cut_log_is_noted_and_not_trusted():
