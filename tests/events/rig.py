@@ -4,6 +4,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+from regreen_events.bus import Line
+from regreen_events.catalog import Service
 from regreen_events.nats_bus import NatsBus
 from regreen_events.process_bus import ProcessBus
 from regreen_store.dispatch import Dispatcher, Retries
@@ -30,8 +32,7 @@ class Copy:
     def stop(self):
         self.stopping.set()
         with closing(self.store):
-            with self.store.transaction() as transaction:
-                transaction.emitted = True  # For a bus whose timer a test has turned off.
+            self.store.tell([Line(Service.COLLECTOR, "")])  # For a bus whose timer a test has turned off.
             self.running.result(30)
 
 

@@ -45,7 +45,7 @@ def queue_in_the_broker(server, store, start, heard):
     planner = start({IncidentDue: lambda event, _: heard.append(event.incident)})
     heard.wait_for("up")
     wait_for("an empty stream", lambda: stored(server) == 0)
-    emit(store, moved("queued"))
+    emit(planner.store, moved("queued"))
     wait_for("the relay", lambda: stored(server) == 1)
     return planner
 

@@ -34,13 +34,13 @@ def deliver(store, event_id, handler, **retries):
 
 def test_an_event_is_queued_with_its_transaction_or_not_at_all(store):
     news = []
-    store.on_news(lambda: news.append(len(rows(store))))
+    SqlOutbox(store).on_news(lambda lines: news.append((len(rows(store)), *lines)))
 
     with pytest.raises(ZeroDivisionError), store.transaction() as transaction:
         transaction.emit(moved()) / 0
     emit(store, moved())
 
-    assert news == [1]
+    assert news == [(1, (Service.COLLECTOR, moved().repo.key))]
 
 
 def test_a_key_is_queued_once_however_many_race_for_it(store):
@@ -149,7 +149,7 @@ def test_not_now_uses_up_no_try(store):
         row = deliver(store, event_id, not_now, tries=1)
 
     assert (row.state, row.tries, row.error) == ("pending", 0, "rate limit")
-    assert SqlOutbox(store).due(Service.COLLECTOR, 1) == []
+    assert SqlOutbox(store).due(Service.COLLECTOR) == []
 
 
 def test_any_error_can_be_stored_and_holds_no_secret(store, caplog):
@@ -170,8 +170,8 @@ def test_a_command_with_its_own_lane_and_the_services_leave_each_others_events_a
     with closing(Store(database_url, lane="heal-1")) as command:
         theirs, ours = emit(command, moved()), emit(store, moved())
 
-        assert [event.id for event in SqlOutbox(command).due(Service.COLLECTOR, 9)] == [theirs]
-    assert [event.id for event in SqlOutbox(store).take_unsent(9)] == [ours]
+        assert [event.id for event in SqlOutbox(command).due(Service.COLLECTOR)] == [theirs]
+    assert [event.id for event in SqlOutbox(store).take_unsent(9, Service)] == [ours]
     assert deliver(store, theirs, answer).tries == 0
 
 
@@ -180,7 +180,7 @@ def test_racing_relays_take_each_repositorys_first_event_once(store):
     for number in range(12):
         emit(store, moved("second", f"acme/{number}"))
 
-    taken = at_once(6, lambda _: SqlOutbox(store).take_unsent(3))
-    taken.append(SqlOutbox(store).take_unsent(99))
+    taken = at_once(6, lambda _: SqlOutbox(store).take_unsent(3, Service))
+    taken.append(SqlOutbox(store).take_unsent(99, Service))
 
     assert sorted(event.id for batch in taken for event in batch) == sorted(firsts)

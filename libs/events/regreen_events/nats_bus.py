@@ -19,7 +19,7 @@ from nats.js import JetStreamContext
 from nats.js.api import AckPolicy, ConsumerConfig, RetentionPolicy, StreamConfig
 from nats.js.errors import NotFoundError
 
-from regreen_events.bus import TIMER_SECONDS, Deliver, Outbox, Outgoing
+from regreen_events.bus import TIMER_SECONDS, Deliver, News, Outbox, Outgoing, rest_after
 from regreen_events.catalog import Service
 from regreen_events.envelope import CONTENT_TYPE
 
@@ -28,7 +28,6 @@ log = logging.getLogger(__name__)
 STREAM = "REGREEN"
 ID_HEADER = "Regreen-Event-Id"
 BATCH = 100
-REST_FOR_A_LOOK = 4
 HEADER_BYTES = 256
 ACK_WAIT_SECONDS = 30.0
 FETCH_SECONDS = 1.0
@@ -115,30 +114,42 @@ class _Link:
 
 
 class _Relay:
-    def __init__(self, link: _Link, outbox: Outbox) -> None:
+    """Sends what this process has news of, and on a timer whatever else is due for its own services."""
+
+    def __init__(self, link: _Link, outbox: Outbox, services: Collection[Service], news: News) -> None:
         self._link = link
         self._outbox = outbox
+        self._services = services
+        self._news = news
         self._unpublished: dict[str, Outgoing] = {}
-        self.news = asyncio.Event()
+        self.woken = asyncio.Event()
 
     async def run(self) -> None:
         await self._link.with_stream()
         while True:
             jetstream = await self._link.jetstream()
-            self.news.clear()
+            self.woken.clear()
             began = time.monotonic()
-            taken = await asyncio.to_thread(self._outbox.take_unsent, BATCH)
-            looking = time.monotonic() - began
+            if lines := self._news.take():
+                await self._send(jetstream, {line.service for line in lines}, {line.repo for line in lines})
+            if self._news.timer_rang(TIMER_SECONDS):
+                await self._send(jetstream, self._services)
+            await asyncio.sleep(rest_after(time.monotonic() - began))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(TIMER_SECONDS):
+                    await self.woken.wait()
+
+    async def _send(
+        self, jetstream: JetStreamContext, services: Collection[Service], repos: Collection[str] = ()
+    ) -> None:
+        while True:
+            taken = await asyncio.to_thread(self._outbox.take_unsent, BATCH, services, repos)
             self._unpublished |= {event.id: event for event in taken}
             await asyncio.gather(*[self._publish(jetstream, event) for event in self._unpublished.values()])
             if self._unpublished:
                 await self._link.with_stream()
             if len(taken) < BATCH:
-                # Looking takes longer as the backlog grows, and every event would have every relay look.
-                await asyncio.sleep(min(REST_FOR_A_LOOK * looking, TIMER_SECONDS))
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(TIMER_SECONDS):
-                        await self.news.wait()
+                return
 
     async def _publish(self, jetstream: JetStreamContext, event: Outgoing) -> None:
         # With a Nats-Msg-Id, JetStream would drop a retry as a duplicate. A true duplicate finds nothing due in SQL.
@@ -152,15 +163,12 @@ class _Relay:
 
 
 class _Consumer:
-    def __init__(
-        self, link: _Link, outbox: Outbox, service: Service, workers: int, deliver: Deliver, wake: Callable[[], None]
-    ) -> None:
+    def __init__(self, link: _Link, outbox: Outbox, service: Service, workers: int, deliver: Deliver) -> None:
         self._link = link
         self._outbox = outbox
         self._service = service
         self._workers = workers
         self._deliver = deliver
-        self._wake = wake
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix=service)
         self._under_way: set[asyncio.Task[None]] = set()
 
@@ -224,8 +232,6 @@ class _Consumer:
             await self._answer(message.nak(delay=RETRY_SECONDS))
         else:
             await self._answer(message.ack())
-            # The repository's next event has been waiting in the outbox for this one.
-            self._wake()
 
     async def _answer(self, answer: Awaitable[None]) -> None:
         """An answer that is lost costs one more delivery, which finds nothing to do."""
@@ -241,7 +247,8 @@ class NatsBus:
         self._outbox = outbox
         self._workers = workers
         self._wake_relay: Callable[[], object] = lambda: None
-        outbox.on_news(self._wake)
+        self._news = News(self._wake)
+        outbox.on_news(self._news.add)
 
     def ready(self) -> bool:
         return self._link.client.is_connected
@@ -255,9 +262,9 @@ class NatsBus:
             self._wake_relay()
 
     async def _serve(self, services: Collection[Service], deliver: Deliver, stop: threading.Event) -> None:
-        link, relay = self._link, _Relay(self._link, self._outbox)
-        self._wake_relay = partial(asyncio.get_running_loop().call_soon_threadsafe, relay.news.set)
-        consumers = {one: _Consumer(link, self._outbox, one, self._workers, deliver, self._wake) for one in services}
+        link, relay = self._link, _Relay(self._link, self._outbox, services, self._news)
+        self._wake_relay = partial(asyncio.get_running_loop().call_soon_threadsafe, relay.woken.set)
+        consumers = {one: _Consumer(link, self._outbox, one, self._workers, deliver) for one in services}
         jobs = {"connect to NATS": link.keep_open, "relay events": relay.run}
         jobs |= {f"pull the {service}'s events": consumer.run for service, consumer in consumers.items()}
         tasks = {asyncio.create_task(link.persist(task, job)) for task, job in jobs.items()}

@@ -71,7 +71,7 @@ class KnowledgeBase:
         meaning, notes = (None, ()) if is_settled else self._meaning(scope, summary, evidence, not repo.is_local)
         cases = same
         if len(same) < settings.shown:
-            with self._store.reading() as session:
+            with self._store.reading(in_transaction=True) as session:
                 question, most = Question.of(summary, evidence), len(same) + 3 * settings.shown
                 hits = search.similar(session, scope, question, meaning, settings.min_similarity, most).hits
                 similar = weighed(session, hits, settings.half_life_days)
@@ -82,7 +82,7 @@ class KnowledgeBase:
         """For whoever runs the installation: the cases of these repositories, by words, fingerprint or id."""
         words = self._clean(words)
         question = Question.of(words, is_typed=True)
-        with self._store.reading() as session:
+        with self._store.reading(in_transaction=True) as session:
             scope = shelves.matching(session, glob)
             hits = search.named(session, scope, words) if words else search.newest(session, scope, limit)
             is_settled = bool(hits) or not words or not scope.entries
@@ -90,7 +90,7 @@ class KnowledgeBase:
                 similar = search.similar(session, scope, question, None, MIN_TYPED_SIMILARITY, limit)
                 hits, is_settled = similar.hits, similar.some_has_every_term
         meaning, notes = (None, ()) if is_settled else self._meaning(scope, words, "", may_fetch)
-        with self._store.reading() as session:
+        with self._store.reading(in_transaction=True) as session:
             if meaning:
                 hits = search.similar(session, scope, question, meaning, MIN_TYPED_SIMILARITY, limit).hits
             return Found(tuple(weighed(session, hits, self._settings.half_life_days)[:limit]), notes)

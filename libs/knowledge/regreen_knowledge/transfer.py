@@ -65,7 +65,7 @@ def _with_patch(transaction: Transaction, read: Read, secrets: Sequence[str]) ->
 def exported(store: Store, glob: str = "*") -> Iterator[dict[str, object]]:
     """A patch goes as its text, since the name of a blob means nothing in another database."""
     query = select(CaseRow, BlobRow.packed).outerjoin(BlobRow, BlobRow.id == CaseRow.patch).order_by(CaseRow.id)
-    with store.reading() as session:
+    with store.reading(in_transaction=True) as session:
         for row, packed in session.execute(query.execution_options(yield_per=BATCH)):
             if matches_repository(row.repo, [glob]):
                 patch = zlib.decompress(packed).decode(errors="surrogateescape") if packed else None

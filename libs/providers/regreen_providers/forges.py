@@ -65,9 +65,10 @@ class Forges:
         mirror.require(run.commit, run.merged_with, ref=run.pull_request.ref if run.pull_request else None)
         return mirror
 
-    def default_head(self, repo: Repo) -> Revision | None:
+    def default_head(self, repo: Repo, name: str | None = None) -> Revision | None:
+        """A caller that has just asked for the branch's name gives it."""
         host = self.host(repo)
-        name = host.default_branch(repo.path)
+        name = name or host.default_branch(repo.path)
         branch = host.branch(repo.path, name)
         return Revision(repo=repo, branch=name, commit=branch.commit) if branch else None
 

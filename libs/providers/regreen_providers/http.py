@@ -1,5 +1,6 @@
 """The one HTTP client of all providers. It is safe to share between threads, and never sleeps or retries."""
 
+import os
 import ssl
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -171,13 +172,18 @@ def _origin(url: httpx.URL) -> str:
 
 
 def proxy_for(network: Network, url: httpx.URL) -> str | None:
-    proxies = {url.scheme: network.proxy} if network.proxy else environment.getproxies_environment()
-    direct = network.no_proxy or proxies.get("no", "")
+    proxy = network.proxy or _variable(f"{url.scheme}_proxy")
+    direct = network.no_proxy or ("" if network.proxy else _variable("no_proxy"))
+    if not proxy:
+        return None
     by_name = environment.proxy_bypass_environment(url.netloc.decode(), {"no": direct})  # type: ignore[attr-defined]
     if by_name or any(_is_in_range(url.host, entry.strip()) for entry in direct.split(",")):
         return None
-    proxy = proxies.get(url.scheme)
-    return f"http://{proxy}" if proxy and "://" not in proxy else proxy
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, os.environ.get(name.upper(), ""))
 
 
 def _is_in_range(host: str, entry: str) -> bool:

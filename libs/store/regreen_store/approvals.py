@@ -3,7 +3,7 @@
 import uuid
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from regreen_config.settings import Settings
@@ -16,6 +16,7 @@ from regreen_store.tables import IncidentRow, PullRow, now
 from regreen_store.transaction import Transaction
 
 _OPEN = (ApprovalState.PENDING, ApprovalState.APPROVED)
+_OF_INCIDENT = select(ApprovalRow).filter_by(incident=bindparam("incident")).order_by(ApprovalRow.requested_at)
 
 
 class NotApprovable(Exception):
@@ -23,8 +24,7 @@ class NotApprovable(Exception):
 
 
 def open_for(session: Session, incident: str) -> list[ApprovalRow]:
-    query = select(ApprovalRow).filter_by(incident=incident).order_by(ApprovalRow.requested_at)
-    return [row for row in session.scalars(query.where(ApprovalRow.state.in_(_OPEN))) if row.standing in _OPEN]
+    return [row for row in session.scalars(_OF_INCIDENT, {"incident": incident}) if row.standing in _OPEN]
 
 
 def ask(transaction: Transaction, settings: Settings, wanted: ApprovalRow) -> ApprovalRow:

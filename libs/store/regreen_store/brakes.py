@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import Session
 
 from regreen_config.globs import matches_repository
@@ -11,10 +11,12 @@ from regreen_store.tables import PauseRow, WriteRow, now
 from regreen_store.transaction import Transaction
 
 HOUR = timedelta(hours=1)
+_PAUSES = select(PauseRow.glob).order_by(PauseRow.glob)
+_WRITES = select(func.count()).where(WriteRow.at > bindparam("since"))
 
 
 def pauses(session: Session) -> list[str]:
-    return list(session.scalars(select(PauseRow.glob).order_by(PauseRow.glob)))
+    return list(session.connection().scalars(_PAUSES))
 
 
 def pause(transaction: Transaction, glob: str) -> None:
@@ -33,7 +35,7 @@ def holding(session: Session, repo: Repo, writes_per_hour: int) -> str | None:
         return None
     if matches_repository(repo.key, pauses(session)):
         return "writes are paused"
-    if session.execute(select(func.count()).where(WriteRow.at > now() - HOUR)).scalar_one() >= writes_per_hour:
+    if session.execute(_WRITES, {"since": now() - HOUR}).scalar_one() >= writes_per_hour:
         return f"the cap of {writes_per_hour} forge writes an hour is reached"
     return None
 

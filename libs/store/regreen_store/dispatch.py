@@ -12,7 +12,8 @@ from opentelemetry.trace import SpanKind
 from sqlalchemy import Row, bindparam, update
 
 from regreen_events import metrics, tracing
-from regreen_events.catalog import Event, PollDue, UpkeepDue
+from regreen_events.bus import Line
+from regreen_events.catalog import Event, PollDue, Service, UpkeepDue
 from regreen_events.envelope import TYPE_PREFIX, Envelope
 from regreen_events.later import Later
 from regreen_store.outbox import IS_DUE, at_present
@@ -26,7 +27,9 @@ log = logging.getLogger(__name__)
 
 _THE_EVENT = update(OutboxRow).where(OutboxRow.id == bindparam("event"))
 _TAKE = _THE_EVENT.where(IS_DUE).values(tries=OutboxRow.tries + 1)
-_TAKING = _TAKE.returning(OutboxRow.id, OutboxRow.type, OutboxRow.service, OutboxRow.body, OutboxRow.tries)
+_TAKING = _TAKE.returning(
+    OutboxRow.id, OutboxRow.type, OutboxRow.service, OutboxRow.repo, OutboxRow.body, OutboxRow.tries
+)
 _CHANGE_OURS = _THE_EVENT.where(OutboxRow.claim == bindparam("token"), OutboxRow.state == "pending").returning(
     OutboxRow.id
 )
@@ -121,6 +124,8 @@ class Dispatcher:
             with metrics.HANDLER_SECONDS.labels(taken.service, taken.type).time():
                 outcome = self._try(taken, claim)
             metrics.EVENTS.labels(taken.service, taken.type, outcome).inc()
+            # The repository's next event has been waiting for this one.
+            self._store.tell([Line(Service(taken.service), taken.repo)])
 
     def _try(self, taken: Row[*tuple[Any, ...]], claim: _Claim) -> str:
         with ExitStack() as trace:

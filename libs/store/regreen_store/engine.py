@@ -7,7 +7,7 @@ from typing import Any
 from filelock import FileLock
 from sqlalchemy import Connection, Engine, bindparam, create_engine, event, func, inspect, make_url, select, text
 
-SCHEMA_REVISION = "0008"
+SCHEMA_REVISION = "0009"
 READ_ONLY = "regreen_read_only"
 _LOCK = select(func.pg_advisory_xact_lock(func.hashtextextended(bindparam("name"), 0)))
 
@@ -20,8 +20,9 @@ def connect(url: str) -> Engine:
     parsed = make_url(url)
     if parsed.get_backend_name() != "sqlite":
         driver = parsed.set(drivername="postgresql+psycopg")
-        return create_engine(driver, pool_pre_ping=True, max_overflow=20, hide_parameters=True)
-    engine = create_engine(parsed, connect_args={"timeout": 30}, max_overflow=-1, hide_parameters=True)
+        # No ping before each use: the bus's timer goes through the pool, and one broken connection renews all.
+        return create_engine(driver, max_overflow=20, hide_parameters=True)
+    engine = create_engine(parsed, connect_args={"timeout": 30}, pool_size=0, hide_parameters=True)
 
     @event.listens_for(engine, "connect")
     def take_over_transactions(connection: Any, _record: object) -> None:

@@ -21,28 +21,43 @@ _LINKS = select(_ROWS.c.entry, _ROWS.c.hash).where(_OF_CHAIN).order_by(_ROWS.c.p
 _ADD = insert(LedgerRow)
 
 
-def head(session: Session, chain: str) -> str | None:
+def _ends(session: Session) -> dict[str, tuple[int, str]]:
+    """The last position and hash of each chain that this transaction has added to, and so holds the lock of."""
+    ends: dict[str, tuple[int, str]] = session.info.setdefault("chains", {})
+    return ends
+
+
+def _end(session: Session, chain: str) -> tuple[int, str | None]:
+    if known := _ends(session).get(chain):
+        return known
     last = session.connection().execute(_LAST, {"chain": chain}).first()
-    return last.hash if last else None
+    return (last.position, last.hash) if last else (-1, None)
+
+
+def head(session: Session, chain: str) -> str | None:
+    return _end(session, chain)[1]
 
 
 def append(session: Session, chain: str, actor: str, kind: str, data: dict[str, Any]) -> None:
     connection = session.connection()
-    lock(connection, f"chain:{chain}")
-    last = connection.execute(_LAST, {"chain": chain}).first()
-    position = last.position + 1 if last else 0
+    if chain not in _ends(session):
+        lock(connection, f"chain:{chain}")
+    last, previous = _end(session, chain)
+    position = last + 1
     entry = rfc8785.dumps(
         {
             "chain": chain,
             "position": position,
-            "previous": last.hash if last else None,
+            "previous": previous,
             "at": now().isoformat(),
             "actor": actor,
             "kind": kind,
             "data": data,
         }
     ).decode()
-    connection.execute(_ADD, {"chain": chain, "position": position, "entry": entry, "hash": hash_of(entry)})
+    digest = hash_of(entry)
+    connection.execute(_ADD, {"chain": chain, "position": position, "entry": entry, "hash": digest})
+    _ends(session)[chain] = position, digest
 
 
 def links(session: Session, chain: str) -> Links:

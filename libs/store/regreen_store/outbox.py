@@ -1,11 +1,11 @@
 """The outbox as the buses and an administrator see it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Select, and_, bindparam, func, literal_column, or_, select, update
+from sqlalchemy import ColumnElement, Executable, Select, and_, bindparam, func, literal_column, or_, select, update
 
-from regreen_events.bus import Due, Outgoing
+from regreen_events.bus import Due, Line, Outgoing
 from regreen_events.catalog import Service
 from regreen_store.store import Store
 from regreen_store.tables import Moment, OutboxRow, now
@@ -19,34 +19,29 @@ _IS_LEASED = and_(_IS_PENDING, OutboxRow.claim.is_not(None), OutboxRow.not_befor
 _IS_SENT = and_(_IS_PENDING, OutboxRow.sent_at.is_not(None))
 
 
-def _next_in_line(under_way: ColumnElement[bool]) -> Select[int]:
-    """For each service, the oldest due event of each repository that has none under way."""
-    return (
-        select(func.min(OutboxRow.position))
-        .where(or_(IS_DUE, under_way))
-        .group_by(OutboxRow.service, OutboxRow.repo)
-        .having(func.count().filter(under_way) == 0)
-    )
+def _next_in_line(under_way: ColumnElement[bool], *where: ColumnElement[bool]) -> Select[int]:
+    """The oldest due event of each line that has none under way."""
+    heads = select(func.min(OutboxRow.position).label("position")).where(or_(IS_DUE, under_way), *where)
+    heads = heads.group_by(OutboxRow.service, OutboxRow.repo).having(func.count().filter(under_way) == 0)
+    # Otherwise PostgreSQL may work it out again for every row that waits.
+    return select(heads.cte().prefix_with("MATERIALIZED"))
 
 
-_OLDEST = _next_in_line(_IS_LEASED).where(
-    OutboxRow.service == bindparam("of_service"), OutboxRow.repo.not_in(bindparam("busy", expanding=True))
+def _taking(*where: ColumnElement[bool]) -> Executable:
+    """A flood waits here and not in the broker, where it would stand in front of other repositories' events."""
+    heads = _next_in_line(or_(_IS_LEASED, _IS_SENT), OutboxRow.service.in_(bindparam("services")), *where)
+    unsent = select(OutboxRow.position).where(OutboxRow.position.in_(heads), IS_DUE, OutboxRow.sent_at.is_(None))
+    unsent = unsent.order_by(OutboxRow.position).limit(bindparam("limit")).with_for_update(skip_locked=True)
+    taking = update(OutboxRow).where(OutboxRow.position.in_(select(unsent.cte().prefix_with("MATERIALIZED"))))
+    return taking.values(sent_at=_NOW).returning(OutboxRow.position, OutboxRow.id, OutboxRow.service, OutboxRow.body)
+
+
+_HEADS = _next_in_line(
+    _IS_LEASED, OutboxRow.service == bindparam("of_service"), OutboxRow.repo.not_in(bindparam("busy"))
 )
-_ONCE = _OLDEST.cte().prefix_with("MATERIALIZED")
-_DUE = select(OutboxRow.id, OutboxRow.repo).where(OutboxRow.position.in_(select(_ONCE)))
-_DUE = _DUE.order_by(OutboxRow.position).limit(bindparam("limit"))
-# A flood waits here and not in the broker, where it would stand in front of other repositories' events.
-_NEXT_TO_SEND = (
-    _next_in_line(or_(_IS_LEASED, _IS_SENT)).order_by(func.min(OutboxRow.position)).limit(bindparam("limit"))
-)
-# As a subquery of this one, PostgreSQL would work that out again for every row that waits.
-_UNSENT = (
-    select(OutboxRow.position)
-    .where(OutboxRow.position.in_(bindparam("positions", expanding=True)), IS_DUE, OutboxRow.sent_at.is_(None))
-    .with_for_update(skip_locked=True)
-)
-_TAKE_UNSENT = update(OutboxRow).where(OutboxRow.position.in_(_UNSENT)).values(sent_at=_NOW)
-_TAKING = _TAKE_UNSENT.returning(OutboxRow.position, OutboxRow.id, OutboxRow.service, OutboxRow.body)
+_DUE = select(OutboxRow.id, OutboxRow.repo).where(OutboxRow.position.in_(_HEADS)).order_by(OutboxRow.position)
+_TAKING_ANY = _taking()
+_TAKING_OF_REPOS = _taking(OutboxRow.repo.in_(bindparam("repos")))
 
 
 def at_present(store: Store) -> dict[str, object]:
@@ -58,18 +53,20 @@ class SqlOutbox:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def on_news(self, wake: Callable[[], None]) -> None:
-        self._store.on_news(wake)
+    def on_news(self, tell: Callable[[Iterable[Line]], None]) -> None:
+        self._store.listeners.append(tell)
 
-    def due(self, service: Service, limit: int, except_repos: Collection[str] = ()) -> list[Due]:
-        values = at_present(self._store) | {"of_service": service, "busy": list(except_repos), "limit": limit}
+    def due(self, service: Service, except_repos: Collection[str] = ()) -> list[Due]:
+        values = at_present(self._store) | {"of_service": service, "busy": list(except_repos)}
         with self._store.reading() as session:
-            return [Due(row.id, service, row.repo) for row in session.connection().execute(_DUE, values)]
+            return [Due(row.id, Line(service, row.repo)) for row in session.connection().execute(_DUE, values)]
 
-    def take_unsent(self, limit: int) -> list[Outgoing]:
-        present = at_present(self._store)
-        positions = [row[0] for row in self._store.run(_NEXT_TO_SEND, present | {"limit": limit})]
-        rows = self._store.run(_TAKING, present | {"positions": positions}) if positions else []
+    def take_unsent(self, limit: int, services: Collection[Service], repos: Collection[str] = ()) -> list[Outgoing]:
+        values = at_present(self._store) | {"limit": limit, "services": list(services)}
+        if repos:
+            rows = self._store.run(_TAKING_OF_REPOS, values | {"repos": list(repos)})
+        else:
+            rows = self._store.run(_TAKING_ANY, values)
         return [Outgoing(row.id, Service(row.service), row.body) for row in sorted(rows)]
 
     def forget_sent(self, service: Service, older_than_seconds: float) -> None:
@@ -84,9 +81,7 @@ class SqlOutbox:
 
     def replay(self, event_id: str) -> bool:
         revival = update(OutboxRow).filter_by(id=event_id, state="dead", lane=self._store.lane)
-        with self._store.transaction() as transaction:
-            revived = transaction.session.scalar(
-                revival.values(state="pending", tries=0, not_before=now(), sent_at=None).returning(OutboxRow.id)
-            )
-            transaction.emitted = revived is not None
-            return transaction.emitted
+        revival = revival.values(state="pending", tries=0, not_before=now(), sent_at=None)
+        revived = self._store.run(revival.returning(OutboxRow.service, OutboxRow.repo), {})
+        self._store.tell([Line(Service(row.service), row.repo) for row in revived])
+        return bool(revived)

@@ -1,5 +1,6 @@
 """Remove incidents that have been over for long enough: each one whole, and with a record that it was."""
 
+from regreen_store.model_tables import ModelCallRow, VerdictRow
 import json
 from datetime import timedelta
 
@@ -33,3 +34,5 @@ def expire(transaction: Transaction, days: int) -> None:
     oldest = min(session.scalar(select(func.min(IncidentRow.opened_at))) or limit, limit)
     still_used = select(CaseRow.patch).where(CaseRow.patch.is_not(None))
     session.execute(delete(BlobRow).where(BlobRow.used_at < oldest - _MARGIN, BlobRow.id.not_in(still_used)))
+    for table in (ModelCallRow, VerdictRow):
+        session.execute(delete(table).where(table.at < oldest - _MARGIN))

@@ -3,12 +3,31 @@
 import hashlib
 from collections.abc import Iterable
 
-from sqlalchemy import Select, or_, select
+from sqlalchemy import Select, bindparam, func, or_, select
 from sqlalchemy.orm import Session, defer
 
-from regreen_events.forge import Repo, Run, Status
+from regreen_events.forge import Repo, Run, RunRef, Status
 from regreen_store.tables import FAILURE, IncidentRow, PullRow, RunRow
 from regreen_store.transaction import Transaction
+
+# Building a statement costs more than running it, and these run for every red run. So each is built once.
+_NEWEST = select(RunRow).filter_by(repo=bindparam("repo"), line=bindparam("line"))
+_NEWEST = _NEWEST.order_by(RunRow.started_at.desc(), RunRow.seen_at.desc())
+_OF_SERIES = _NEWEST.filter_by(series=bindparam("series"))
+_GREENS = _NEWEST.filter_by(status=Status.PASSED).with_only_columns(RunRow.record).limit(bindparam("limit"))
+_GREENS = _GREENS.where(
+    RunRow.started_at <= bindparam("began"), func.substr(RunRow.series, 1, bindparam("length")) == bindparam("workflow")
+)
+_OF_COMMITS = select(RunRow.record).filter_by(repo=bindparam("repo")).where(RunRow.commit.in_(bindparam("commits")))
+_OF_COMMITS = _OF_COMMITS.order_by(RunRow.started_at)
+_LAST_RED = _OF_SERIES.filter_by(status=Status.FAILED).limit(1)
+_PASSED_SINCE = _OF_SERIES.filter_by(status=Status.PASSED).where(RunRow.started_at >= bindparam("began"))
+_PASSED_SINCE = _PASSED_SINCE.options(defer(RunRow.record))
+_LATER_VERDICT = _OF_SERIES.filter_by(superseded=False).with_only_columns(RunRow.key).limit(1)
+_LATER_VERDICT = _LATER_VERDICT.where(
+    RunRow.started_at > bindparam("began"), or_(RunRow.status == Status.PASSED, RunRow.status == Status.FAILED)
+)
+_KNOWN = select(RunRow.key).filter_by(key=bindparam("key"))
 
 
 def chain_of(run: Run) -> str:
@@ -44,32 +63,34 @@ def add_run(transaction: Transaction, run: Run, superseded: bool = False) -> boo
     )
 
 
-def _newest(run: Run, line: str, *statuses: Status) -> Select[RunRow]:
-    query = select(RunRow).filter_by(repo=run.repo.key, line=line).where(RunRow.status.in_(statuses))
-    return query.order_by(RunRow.started_at.desc(), RunRow.seen_at.desc())
+def is_known(session: Session, ref: RunRef) -> bool:
+    return session.connection().scalar(_KNOWN, {"key": ref.key}) is not None
+
+
+def _like(run: Run) -> dict[str, object]:
+    return {"repo": run.repo.key, "line": run.line, "series": run.series, "began": run.started_at}
 
 
 def greens_before(session: Session, run: Run, line: str, limit: int) -> list[Run]:
     """Passed runs of the same workflow on `line`, newest first."""
-    query = _newest(run, line, Status.PASSED).where(RunRow.started_at <= run.started_at)
-    query = query.where(RunRow.series.startswith(f"{run.series.rpartition(':')[0]}:", autoescape=True))
-    return [Run.model_validate(row.record) for row in session.scalars(query.limit(limit))]
+    workflow = f"{run.series.rpartition(':')[0]}:"
+    values = _like(run) | {"line": line, "limit": limit, "workflow": workflow, "length": len(workflow)}
+    return list(map(Run.model_validate, session.connection().scalars(_GREENS, values)))
 
 
 def runs_of_commits(session: Session, repo: Repo, commits: Iterable[str]) -> list[Run]:
-    query = select(RunRow).filter_by(repo=repo.key).where(RunRow.commit.in_(commits)).order_by(RunRow.started_at)
-    return [Run.model_validate(row.record) for row in session.scalars(query)]
+    records = session.connection().scalars(_OF_COMMITS, {"repo": repo.key, "commits": list(commits)})
+    return list(map(Run.model_validate, records))
 
 
 def last_red(session: Session, run: Run) -> RunRow | None:
     """The newest red run of the same thing."""
-    return session.scalar(_newest(run, run.line, Status.FAILED).filter_by(series=run.series).limit(1))
+    return session.scalar(_LAST_RED, _like(run))
 
 
 def passed_since(session: Session, run: Run) -> list[RunRow]:
     """Passed runs of the same thing that began no earlier, be it on the branch's head or not."""
-    later = _newest(run, run.line, Status.PASSED).filter_by(series=run.series).options(defer(RunRow.record))
-    return list(session.scalars(later.where(RunRow.started_at >= run.started_at)))
+    return list(session.scalars(_PASSED_SINCE, _like(run)))
 
 
 def red_incidents(repo: Repo) -> Select[IncidentRow]:
@@ -78,6 +99,4 @@ def red_incidents(repo: Repo) -> Select[IncidentRow]:
 
 def overruled(session: Session, run: Run) -> bool:
     """Whether a run of the same thing began later and has given its verdict."""
-    later = _newest(run, run.line, Status.PASSED, Status.FAILED).where(RunRow.started_at > run.started_at)
-    later = later.filter_by(series=run.series, superseded=False).with_only_columns(RunRow.key)
-    return session.scalar(later.limit(1)) is not None
+    return session.connection().scalar(_LATER_VERDICT, _like(run)) is not None

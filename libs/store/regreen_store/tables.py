@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Index, Integer, MetaData, Text, TypeDecorator
+from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Index, Integer, MetaData, Text, TypeDecorator, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -34,9 +34,15 @@ class Table(DeclarativeBase):
     }
 
 
+_PENDING = text("state = 'pending'")
+
+
 class OutboxRow(Table):
     __tablename__ = "outbox"
-    __table_args__ = (Index(None, "state", "service", "lane", "not_before"),)
+    __table_args__ = (
+        Index(None, "state", "service", "lane", "not_before"),
+        Index("outbox_waiting", "repo", "service", sqlite_where=_PENDING, postgresql_where=_PENDING),
+    )
 
     position: Mapped[int] = mapped_column(primary_key=True)
     id: Mapped[str] = mapped_column(unique=True)

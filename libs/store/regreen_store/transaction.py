@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
@@ -11,9 +11,10 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 from sqlalchemy import Executable, bindparam, delete, literal, update
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from regreen_events.catalog import Event
+from regreen_events.bus import Line
+from regreen_events.catalog import Event, Service
 from regreen_events.envelope import Envelope, event_id
 from regreen_events.tracing import traceparent
 from regreen_store import engine, ledger
@@ -23,9 +24,9 @@ _KEEP_BLOB = update(BlobRow).where(BlobRow.id == bindparam("blob")).returning(Bl
 
 
 @cache
-def _insert_new(table: type[Table], dialect: str) -> Executable:
+def _insert_new(table: type[Table], dialect: str, returning: InstrumentedAttribute[Any] | None = None) -> Executable:
     insert = sqlite.insert if dialect == "sqlite" else postgresql.insert
-    return insert(table).on_conflict_do_nothing().returning(OutboxRow.id if table is OutboxRow else literal(1))
+    return insert(table).on_conflict_do_nothing().returning(returning or literal(1))
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Queued:
 
     id: str
     type: str
-    service: str
+    service: Service
     repo: str
     body: bytes
     not_before: datetime
@@ -52,7 +53,7 @@ class Transaction:
     actor: str
     lane: str
     redact: Callable[[str], str]
-    emitted: bool = False
+    news: set[Line] = field(default_factory=set)
 
     def lock(self, name: str) -> None:
         engine.lock(self.session.connection(), name)
@@ -75,9 +76,10 @@ class Transaction:
 
     def queue(self, events: Sequence[Queued]) -> set[str]:
         """Gives the ids of those that are new."""
-        self.emitted, connection = True, self.session.connection()
+        self.news.update(Line(event.service, event.repo) for event in events)
+        connection = self.session.connection()
         rows = [{**vars(event), "lane": self.lane, "state": "pending"} for event in events]
-        return set(connection.scalars(_insert_new(OutboxRow, connection.dialect.name), rows))
+        return set(connection.scalars(_insert_new(OutboxRow, connection.dialect.name, OutboxRow.id), rows))
 
     def emit_periodic(self, event: Event, seconds: float, periods_ahead: int) -> None:
         """Every process names a period the same way, so there is one event for it however many of them ask."""

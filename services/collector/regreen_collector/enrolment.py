@@ -14,6 +14,8 @@ from regreen_store.issue_tables import IssueImportRow, IssueMarkRow, PassageRow,
 from regreen_store.tables import AllowedRow, now
 from regreen_store.transaction import Transaction
 
+_ALLOWED = select(AllowedRow.glob, AllowedRow.since)
+
 
 def enrol(transaction: Transaction, allow_list: Sequence[str]) -> None:
     transaction.lock("enrol")
@@ -36,5 +38,5 @@ def drop_untriaged(transaction: Transaction, settings: Settings) -> None:
 
 
 def enrolled_at(session: Session, repo: Repo) -> datetime:
-    allowed = session.scalars(select(AllowedRow))
+    allowed = session.connection().execute(_ALLOWED)
     return min((row.since for row in allowed if matches_repository(repo.key, [row.glob])), default=now())

@@ -2,14 +2,13 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from regreen_checks.images import Images
 from regreen_checks.reproducing import FailedJob, stated_check
 from regreen_checks.selecting import failing_step
-from regreen_collector.logs import PARALLEL_DOWNLOADS, download
+from regreen_collector.logs import download, side_by_side
 from regreen_config.checks import StatedCheck
 from regreen_config.policy import JobKind
 from regreen_events.checks import Check
@@ -56,8 +55,7 @@ class Gathering:
     ) -> tuple[JobFailure, ...]:
         if len(failed) > MAX_JOBS:
             self.notes.append(f"Only the first {MAX_JOBS} of {len(failed)} failed jobs were read.")
-        with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
-            read = list(pool.map(self._read, (job for job, _ in failed[:MAX_JOBS])))
+        read = side_by_side(self._read, [job for job, _ in failed[:MAX_JOBS]])
         return tuple(
             JobFailure(
                 job=job.model_copy(update={"tests": one.tests}),

@@ -1,12 +1,11 @@
 """Read passed jobs: to compare a red job with its past, and to see whether a green one checked anything."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
-from regreen_collector.logs import PARALLEL_DOWNLOADS, download
+from regreen_collector.logs import download, side_by_side
 from regreen_events.failures import GreenJob
 from regreen_events.forge import BRANCH_PREFIX, Job, Run, Status
 from regreen_events.later import Later
@@ -20,6 +19,8 @@ from regreen_tools.counts import did_nothing, tests_run
 MAX_FAMILIES = 10
 LOGS_OF_THE_FIRST = 5
 MAX_RECOVERED_JOBS = 100
+_RED_JOBS = select(IncidentRow.red_jobs).filter_by(repo=bindparam("repo"), active=True)
+_RED_JOBS_OF_LINE = _RED_JOBS.filter_by(line=bindparam("line"))
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,7 @@ class Greens:
         for job in failed:
             if job.family not in pasts and len(pasts) < MAX_FAMILIES:
                 passed = [(run, earlier) for run in green_runs if (earlier := run.passed_jobs.get(job.name))]
-                with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
-                    logs = list(pool.map(lambda one: self._blob(*one), passed[: 1 if pasts else LOGS_OF_THE_FIRST]))
+                logs = side_by_side(lambda one: self._blob(*one), passed[: 1 if pasts else LOGS_OF_THE_FIRST])
                 pasts[job.family] = tuple(
                     GreenJob(name=one.name, url=one.url or run.url, commit=run.commit, seconds=one.seconds, log=log)
                     for (run, one), log in zip(passed, [*logs, *[None] * len(passed)], strict=False)
@@ -43,16 +43,14 @@ class Greens:
 
     def scrutinised(self, run: Run, patient: bool) -> Run:
         """The run, with what each job checked if an incident is waiting for that job to pass."""
-        waiting = select(IncidentRow.red_jobs).filter_by(repo=run.repo.key, active=True)
-        if not run.line.startswith(BRANCH_PREFIX):
-            waiting = waiting.filter_by(line=run.line)
+        waiting = _RED_JOBS if run.line.startswith(BRANCH_PREFIX) else _RED_JOBS_OF_LINE
         with self.store.reading() as session:
-            awaited = {name for names in session.scalars(waiting) for name in names}
+            red_jobs = session.connection().scalars(waiting, {"repo": run.repo.key, "line": run.line})
+            awaited = {name for names in red_jobs for name in names}
         wanted = [job for job in run.jobs if job.status is Status.PASSED and job.name in awaited]
-        with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
-            read = {
-                job.id: job for job in pool.map(lambda job: self._read(run, job, patient), wanted[:MAX_RECOVERED_JOBS])
-            }
+        read = {
+            job.id: job for job in side_by_side(lambda job: self._read(run, job, patient), wanted[:MAX_RECOVERED_JOBS])
+        }
         return run.model_copy(update={"jobs": tuple(read.get(job.id, job) for job in run.jobs)})
 
     def _read(self, run: Run, job: Job, patient: bool) -> Job:

@@ -1,7 +1,9 @@
 """Download a job's log: cleaned, redacted and bounded."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from regreen_events.forge import Job, Run
 from regreen_logs.cleaning import clean_log
@@ -11,6 +13,16 @@ from regreen_store.store import Store
 LOG_START_BYTES = 8 << 20
 LOG_END_BYTES = 56 << 20
 PARALLEL_DOWNLOADS = 4
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def side_by_side(read: Callable[[T], R], jobs: Sequence[T]) -> list[R]:
+    if len(jobs) < 2:
+        return list(map(read, jobs))
+    with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
+        return list(pool.map(read, jobs))
 
 
 def download(ci: CI, run: Run, job: Job, store: Store) -> tuple[bytes, bool]:

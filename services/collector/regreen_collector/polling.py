@@ -23,8 +23,8 @@ from regreen_providers.reading import RemoteHost
 from regreen_providers.talk import Talk
 from regreen_store.dispatch import Turn
 from regreen_store.retention import expire
-from regreen_store.runs import red_incidents
-from regreen_store.tables import FAILURE, IncidentRow, OnceRow, PullRow, RepositoryRow, RunRow, now
+from regreen_store.runs import is_known, red_incidents
+from regreen_store.tables import FAILURE, IncidentRow, OnceRow, PullRow, RepositoryRow, now
 from regreen_store.tidying import tidy
 from regreen_store.transaction import Transaction
 
@@ -115,7 +115,7 @@ class Poller:
                 transaction.skip(repo.key, "poll of issues and pull requests", f"{error}; the next poll will catch up")
         with turn.finish() as transaction:
             for ref in ended:
-                if transaction.session.get(RunRow, ref.key) is None:
+                if not is_known(transaction.session, ref):
                     transaction.emit(RunEnded(repo=repo, run=ref))
             for question in list(pull_questions(transaction.session, repo)):
                 transaction.emit(question)

@@ -24,7 +24,16 @@ from regreen_providers.forges import Forges
 from regreen_repo.mirror import MissingCommit
 from regreen_store import ledger
 from regreen_store.dispatch import Turn
-from regreen_store.runs import add_run, chain_of, greens_before, last_red, overruled, passed_since, red_incidents
+from regreen_store.runs import (
+    add_run,
+    chain_of,
+    greens_before,
+    is_known,
+    last_red,
+    overruled,
+    passed_since,
+    red_incidents,
+)
 from regreen_store.store import Store
 from regreen_store.tables import RunRow, now
 from regreen_store.transaction import Transaction
@@ -70,7 +79,7 @@ class RunCollector:
             state = "still going" if run.status is Status.RUNNING else "waiting for a person, which is no failure"
             turn.skip(f"run {run.ref.key}", f"the run is {state}")
             return
-        if event.asked_by or not self._is_known(run.ref):
+        if event.asked_by or run.ref == event.run or not self._is_known(run.ref):
             self._announce(run, turn, event.asked_by)
 
     def overdue(self, event: RunOverdue, turn: Turn) -> None:
@@ -99,7 +108,7 @@ class RunCollector:
 
     def _is_known(self, ref: RunRef) -> bool:
         with self.store.reading() as session:
-            return session.get(RunRow, ref.key) is not None
+            return is_known(session, ref)
 
     def _announce(self, run: Run, turn: Turn, asked_by: str) -> None:
         try:
@@ -157,7 +166,7 @@ class RunCollector:
             mirror = self.forges.mirror_with(run)
             mirror.require(target.commit)
             run = run.model_copy(update={"updates_from": mirror.fork_point(run.commit, target.commit)})
-        return RunFailed(repo=run.repo, failure=self._gather(run, base, patient))
+        return RunFailed(repo=run.repo, failure=self._gather(run, base, patient, default))
 
     def _with_pull_request(self, run: Run) -> Run:
         """A push's run does not tell of the pull request that shows its result."""
@@ -199,8 +208,8 @@ class RunCollector:
         if run.fork and not (run.pull_request and run.pull_request.state is PullState.OPEN):
             raise _Skipped("the run is of a fork that has no open pull request")
 
-    def _gather(self, run: Run, base: str | None, patient: bool) -> Failure:
-        policy = self.forges.policy(run.repo)
+    def _gather(self, run: Run, base: str | None, patient: bool, default_branch: str | None = None) -> Failure:
+        policy = self.forges.policy(run.repo, self.forges.default_head(run.repo, default_branch))
         whole_run = Job(id="", name=run.workflow, status=Status.FAILED, failure_reason="the run failed before any job")
         kinds = [(job, kind_of(run, job, policy)) for job in run.failed_jobs or [whole_run]]
         wanted = [(job, kind) for job, kind in kinds if kind in (JobKind.CHECK, JobKind.RELEASE)]
