@@ -7,6 +7,7 @@ from sqlalchemy.exc import IntegrityError
 
 from regreen_events.chains import BrokenChain, checked
 from regreen_store import ledger
+from regreen_store.model_tables import VerdictRow
 from regreen_store.proof_tables import ExpiryRow
 from regreen_store.retention import expire
 from regreen_store.tables import BlobRow, IncidentRow, LedgerRow, SkipRow, now
@@ -84,6 +85,8 @@ def test_retention_removes_only_whole_incidents_that_are_long_over_and_says_so(s
             transaction.session.add(IncidentRow(id=name, active=active, **words, **facts))
         for name, age in [("unused", 200), ("of the open one", 100)]:
             transaction.session.add(BlobRow(id=name, packed=b"", used_at=now() - timedelta(days=age)))
+            vote = {"question": "", "reusable": True, "record": {}}
+            transaction.session.add(VerdictRow(id=name, at=now() - timedelta(days=age), **vote))
 
     with store.transaction() as transaction:
         expire(transaction, days=60)
@@ -91,4 +94,5 @@ def test_retention_removes_only_whole_incidents_that_are_long_over_and_says_so(s
     assert {row.chain for row in rows(store, LedgerRow)} == {"open", "run:open", "new", "run:new"}
     assert {row.chain for row in rows(store, ExpiryRow)} == {"old", "run:old"}
     assert [row.id for row in rows(store, BlobRow)] == ["of the open one"]
+    assert [row.id for row in rows(store, VerdictRow)] == ["of the open one"]
     assert ["removed whole" in row.reason for row in rows(store, SkipRow)] == [True]

@@ -37,7 +37,7 @@ def serve_services(names: list[str], host: str, port: int) -> None:
         raise UsageError(exposed)
     listener = _listen(host, port)
     try:
-        node, bus, dispatcher = build_node(installation, services)
+        node, bus, deliver = build_node(installation, services)
     except (InvalidSettings, ProviderError) as error:
         raise UsageError(str(error)) from None
     log_to_stderr(node.store.redact)
@@ -47,7 +47,7 @@ def serve_services(names: list[str], host: str, port: int) -> None:
 
     send_last_spans = export_spans(services)
     stop = threading.Event()
-    worker = threading.Thread(target=bus.run, args=(services, dispatcher.deliver, stop), name="bus", daemon=True)
+    worker = threading.Thread(target=bus.run, args=(services, deliver, stop), name="bus", daemon=True)
     # No access log: Jenkins can only send its secret in the URL.
     config = uvicorn.Config(
         build_app(node, worker.is_alive), log_config=None, access_log=False, timeout_graceful_shutdown=5
@@ -59,8 +59,9 @@ def serve_services(names: list[str], host: str, port: int) -> None:
     # What start-up has made lives for good, and the collector would walk it again and again.
     gc.freeze()
     gc.enable()
-    # By default a busy handler keeps the interpreter for 5 ms each time that a webhook needs it.
-    sys.setswitchinterval(0.0005)
+    if Service.COLLECTOR in services:
+        # By default a busy handler keeps the interpreter for 5 ms each time that a webhook needs it.
+        sys.setswitchinterval(0.0005)
     worker.start()
     log.info("serving %s on %s port %d", ", ".join(services), host, listener.getsockname()[1])
     server.run([listener])

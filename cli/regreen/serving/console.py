@@ -1,6 +1,5 @@
 """Build the console into a process."""
 
-from fastapi import APIRouter
 from starlette.routing import Route
 
 from regreen.serving.node import Node
@@ -13,10 +12,8 @@ from regreen_store.dispatch import Handlers
 
 def build(node: Node) -> Handlers:
     means = Means(node.store, node.installation.settings, lambda: node.forges)
-    router = APIRouter()
     # It comes last, and takes every path that no other service has.
-    router.routes.append(Route("/{rest:path}", console_app(means, _access(node))))
-    node.routes.append(router)
+    node.routes.append(Route("/{rest:path}", console_app(means, _access(node))))
     return {}
 
 

@@ -7,7 +7,7 @@ from regreen.serving.node import Node
 from regreen.wiring import Installation
 from regreen.wiring.forges import connect_forges
 from regreen_config.documents import InvalidSettings
-from regreen_events.bus import Bus
+from regreen_events.bus import Bus, Deliver
 from regreen_events.catalog import Service
 from regreen_events.process_bus import ProcessBus
 from regreen_store.dispatch import Dispatcher, Handlers, Retries
@@ -16,7 +16,7 @@ from regreen_store.locks import LocalLocks, Locks
 from regreen_store.outbox import SqlOutbox
 
 
-def build_node(installation: Installation, services: Collection[Service]) -> tuple[Node, Bus, Dispatcher]:
+def build_node(installation: Installation, services: Collection[Service]) -> tuple[Node, Bus, Deliver]:
     settings = installation.settings
     node = Node(installation, installation.open_store(), connect_forges(installation))
     end_idle_transactions(node.store.engine, settings.lease_seconds)
@@ -31,7 +31,13 @@ def build_node(installation: Installation, services: Collection[Service]) -> tup
         node.warnings.append("REGREEN_DATABASE_URL is not set, so the other services must share this REGREEN_HOME")
     bus = _bus(node)
     node.probes["bus"] = bus.ready
-    return node, bus, Dispatcher(node.store, handlers, Retries(lease_seconds=settings.lease_seconds))
+    dispatcher = Dispatcher(node.store, handlers, Retries(lease_seconds=settings.lease_seconds))
+
+    def deliver(event_id: str) -> None:
+        node.before_event()
+        dispatcher.deliver(event_id)
+
+    return node, bus, deliver
 
 
 def _bus(node: Node) -> Bus:
@@ -64,11 +70,14 @@ def _collector(node: Node) -> Handlers:
     from regreen_collector.handlers import handlers
     from regreen_collector.intake import Intake
     from regreen_collector.polling import Poller
-    from regreen_collector.routes import webhook_routes
+    from regreen_collector.routes import webhook_route
+    from regreen_collector.rush import Rush
 
     settings = node.installation.settings
     webhooks = {name: provider.webhook for name, provider in node.forges.providers.items() if provider.webhook}
-    node.routes.append(webhook_routes(Intake(node.store, settings), webhooks))
+    rush = Rush()
+    node.routes.append(webhook_route(Intake(node.store, settings), webhooks, rush))
+    node.before_event = rush.give_way
     with node.store.transaction(Service.COLLECTOR) as transaction:
         enrol(transaction, settings.repositories)
         drop_untriaged(transaction, settings)

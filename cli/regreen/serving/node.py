@@ -1,10 +1,9 @@
 """What the services of one process share, and what each adds to it."""
 
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 
-from fastapi import APIRouter
+from starlette.routing import Route
 
 from regreen.wiring import Installation
 from regreen_providers.forges import Forges
@@ -18,10 +17,9 @@ class Node:
     installation: Installation
     store: Store
     forges: Forges
-    routes: list[APIRouter] = field(default_factory=list)
-    lifespans: list[Callable[[], AbstractAsyncContextManager[object]]] = field(default_factory=list)
-    """Held for as long as the routes are served."""
+    routes: list[Route] = field(default_factory=list)
     probes: dict[str, Callable[[], bool]] = field(default_factory=dict)
     interrupts: list[Callable[[], None]] = field(default_factory=list)
     """End long work at shutdown. It is taken up again later, here or elsewhere."""
+    before_event: Callable[[], None] = lambda: None
     warnings: list[str] = field(default_factory=list)

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from opentelemetry import trace
 from opentelemetry.context import Context
@@ -12,13 +11,8 @@ from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapProp
 from regreen_events.forge import Revision, Run, Status
 from regreen_events.later import Later
 
-if TYPE_CHECKING:
-    from fastapi.telemetry import TelemetryConfig
-
 Attributes = Mapping[str, str | int | float | None]
 
-OFF: "TelemetryConfig" = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
-"""For FastAPI, whose own spans would hold each URL's query, and so Jenkins's secret."""
 _W3C = TraceContextTextMapPropagator()
 _RESULTS = {
     Status.PASSED: "success",

@@ -2,10 +2,12 @@
 
 from contextlib import closing
 from pathlib import Path
+from select import POLLIN, poll
 from typing import Any
 
 from filelock import FileLock
 from sqlalchemy import Connection, Engine, bindparam, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy.exc import DisconnectionError
 
 SCHEMA_REVISION = "0009"
 READ_ONLY = "regreen_read_only"
@@ -19,9 +21,9 @@ class NewerSchema(RuntimeError):
 def connect(url: str) -> Engine:
     parsed = make_url(url)
     if parsed.get_backend_name() != "sqlite":
-        driver = parsed.set(drivername="postgresql+psycopg")
-        # No ping before each use: the bus's timer goes through the pool, and one broken connection renews all.
-        return create_engine(driver, max_overflow=20, hide_parameters=True)
+        engine = create_engine(parsed.set(drivername="postgresql+psycopg"), max_overflow=20, hide_parameters=True)
+        event.listen(engine, "checkout", _refuse_if_closed)
+        return engine
     engine = create_engine(parsed, connect_args={"timeout": 30}, pool_size=0, hide_parameters=True)
 
     @event.listens_for(engine, "connect")
@@ -38,6 +40,14 @@ def connect(url: str) -> Engine:
     with FileLock(f"{parsed.database}.lock"), closing(engine.raw_connection()) as connection:
         connection.cursor().execute("PRAGMA journal_mode=WAL")
     return engine
+
+
+def _refuse_if_closed(connection: Any, *_: object) -> None:
+    """All that a server sends to an idle connection is its farewell. Unlike a ping, looking costs no round trip."""
+    waiting = poll()
+    waiting.register(connection, POLLIN)
+    if waiting.poll(0):
+        raise DisconnectionError
 
 
 def end_idle_transactions(engine: Engine, seconds: float) -> None:

@@ -1,6 +1,5 @@
 """Remove incidents that have been over for long enough: each one whole, and with a record that it was."""
 
-from regreen_store.model_tables import ModelCallRow, VerdictRow
 import json
 from datetime import timedelta
 
@@ -9,6 +8,7 @@ from sqlalchemy import delete, func, select
 from regreen_store import ledger
 from regreen_store.approval_tables import ApprovalRow
 from regreen_store.case_tables import CaseRow
+from regreen_store.model_tables import ModelCallRow, VerdictRow
 from regreen_store.proof_tables import BundleRow, ExpiryRow
 from regreen_store.tables import BlobRow, CauseRow, IncidentRow, LedgerRow, PullRow, now
 from regreen_store.transaction import Transaction
