@@ -34,5 +34,5 @@ def expire(transaction: Transaction, days: int) -> None:
     oldest = min(session.scalar(select(func.min(IncidentRow.opened_at))) or limit, limit)
     still_used = select(CaseRow.patch).where(CaseRow.patch.is_not(None))
     session.execute(delete(BlobRow).where(BlobRow.used_at < oldest - _MARGIN, BlobRow.id.not_in(still_used)))
-    for table in (ModelCallRow, VerdictRow):
-        session.execute(delete(table).where(table.at < oldest - _MARGIN))
+    for dated in (ModelCallRow, VerdictRow):
+        session.execute(delete(dated).where(dated.at < oldest - _MARGIN))

@@ -6,7 +6,7 @@ from collections import deque
 
 RUSH_DELIVERIES = 50
 RUSH_SECONDS = 0.25
-SECONDS_BETWEEN_EVENTS = 0.1
+SECONDS_BETWEEN_EVENTS = 0.2
 
 
 class Rush:
