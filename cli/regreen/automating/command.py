@@ -99,7 +99,7 @@ def _for_the_job(settings: Settings, job: Job) -> Settings:
     connection = getattr(settings, host)
     stated = connection.token.get_secret_value() if connection.token else ""
     filled: dict[str, object] = {} if "api_url" in connection.model_fields_set else {"api_url": job.api_url.rstrip("/")}
-    if stated in ("", job.token) and not getattr(connection, "app_id", None):
+    if stated in ("", job.token) and not connection.is_app:
         if not job.token:
             also = ", or pass the job's own as GITHUB_TOKEN" if host == "github" else ""
             raise UsageError(f"the job has no token that will do: set REGREEN_{host.upper()}__TOKEN{also}")

@@ -35,7 +35,7 @@ def check_access(installation: Installation, reading: Installation, glob: str, u
         instance = _Instance(forges, name, connect_setup(system, connection, forges.settings.network))
         variable = "REGREEN_INIT_JENKINS_TOKEN" if system == "jenkins" else "REGREEN_INIT_TOKEN"
         account = instance.account(variable)
-        if account.status is Status.FAILED and not _has_credentials(connection):
+        if account.status is Status.FAILED and not connection.has_credentials:
             account = Check("token", name).failed(f"there is none here, or in {FOLDER}/", _NEW_TOKEN.format(variable))
         yield account
         if account.status is Status.FAILED:
@@ -54,12 +54,8 @@ def check_access(installation: Installation, reading: Installation, glob: str, u
         yield from check_globs(installation.settings, [repo for repos in seen.values() for repo in repos])
 
 
-def _has_credentials(connection: Connection) -> bool:
-    return bool(connection.token or getattr(connection, "app_id", None))
-
-
 def _is_another_token(reader: Connection | None, main: Connection) -> bool:
-    return bool(reader and reader.token and (reader.token != main.token or getattr(main, "app_id", None)))
+    return bool(reader and reader.token and (reader.token != main.token or main.is_app))
 
 
 @dataclass(frozen=True)

@@ -120,12 +120,12 @@ class _Beginning:
 
     def _take_tokens(self) -> None:
         system, variable = self.target.system, _variable(self.name, "token")
-        is_known = bool(self.connection.token or getattr(self.connection, "app_id", None))
+        is_known = self.connection.has_credentials
         question = None if is_known else f"A token of the account that Regreen is to act as ({_SCOPES[system]})"
         token = token_from("REGREEN_INIT_TOKEN", None if os.environ.get(variable) else question) or token_from(variable)
         if not (token or is_known):
             raise UsageError(f"set REGREEN_INIT_TOKEN to a {NAMES[system]} token ({_SCOPES[system]})")
-        if token and getattr(self.connection, "app_id", None):
+        if token and self.connection.is_app:
             raise UsageError(f"{self.name} acts as an App, so a token would not be used: remove its app_id first")
         self.connection = _with_token(self.connection, token)
         self._accepted(system, self.connection, "The token")

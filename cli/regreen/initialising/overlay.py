@@ -2,7 +2,6 @@
 
 import io
 import re
-import secrets
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from string import Template
 from dotenv.parser import Binding, parse_stream
 
 from regreen.errors import UsageError
+from regreen.initialising.vault import new_secret
 from regreen_config.documents import InvalidSettings
 from regreen_config.secret_files import CONSOLE, FOLDER, MODELS, OPERATOR, READING, WEBHOOKS, read_text, read_variables
 from regreen_proof.keys import create_if_missing
@@ -47,18 +47,14 @@ def make_secrets(overlay: Path) -> Iterator[str]:
         raise UsageError(str(error)) from None
 
 
-def _password() -> str:
-    return f"r{secrets.token_hex(24)}"  # NATS would read one that starts with a digit as a number.
-
-
 def _provide(file: Path, template: str) -> str:
     if is_new := not file.exists():
         file.touch(mode=0o600)
-        file.write_text(Template(template).safe_substitute(defaultdict(_password)), encoding="utf-8")
+        file.write_text(Template(template).safe_substitute(defaultdict(new_secret)), encoding="utf-8")
     variables = read_variables(file)
     lines = [_for_kustomize(line, file) for line in parse_stream(io.StringIO(read_text(file), newline=None))]
     if file.name == CONSOLE and _CONSOLE_TOKEN not in variables:  # Each replica would make one of its own.
-        lines.append(f"{_CONSOLE_TOKEN}={_password()}\n")
+        lines.append(f"{_CONSOLE_TOKEN}={new_secret()}\n")
     content = "".join(lines).encode()
     if is_changed := content != file.read_bytes():
         file.write_bytes(content)

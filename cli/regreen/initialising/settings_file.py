@@ -33,7 +33,7 @@ def write_new(file: Path, glob: str, api_urls: Mapping[str, str]) -> None:
 def instance_at(settings: Settings, file: Path, system: str, api_url: str) -> tuple[str, Connection]:
     """The instance that is for this server. A token must never be stored under another server's name."""
     section = getattr(settings, system)
-    for name, connection in {system: section, **{f"{system}.{n}": c for n, c in section.instances.items()}}.items():
+    for name, connection in settings.connections(system).items():
         if connection.api_url.lower() == api_url.lower():
             return name, connection
     if not file.exists():

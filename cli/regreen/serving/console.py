@@ -7,6 +7,7 @@ from regreen_config.console import Console
 from regreen_console.access import tokens
 from regreen_console.acting.means import Means
 from regreen_console.app import console_app
+from regreen_providers.systems import instances
 from regreen_store.dispatch import Handlers
 
 
@@ -23,7 +24,7 @@ def _access(node: Node) -> Console:
     if oidc := access.oidc:
         if not (oidc.viewers.groups or oidc.viewers.emails or oidc.operators.groups or oidc.operators.emails):
             node.warnings.append("console.oidc names no viewers and no operators, so it lets nobody in")
-        for host in oidc.login_claims.keys() - node.forges.providers.keys():
+        for host in oidc.login_claims.keys() - {name for _, name, _ in instances(settings)}:
             node.warnings.append(f"console.oidc.login_claims names {host}, which is no configured code host")
     if tokens.needs_own_token(access):
         tokens.make_token_if_missing(folder)

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from regreen.serving.lean import without
 from regreen.serving.node import Node
 from regreen.wiring import Installation
-from regreen.wiring.forges import connect_forges
 from regreen_config.documents import InvalidSettings
 from regreen_events.bus import Bus, Deliver
 from regreen_events.catalog import Service
 from regreen_events.process_bus import ProcessBus
+from regreen_providers.systems import instances
 from regreen_store.dispatch import Dispatcher, Handlers, Retries
 from regreen_store.engine import end_idle_transactions
 from regreen_store.locks import LocalLocks, Locks
@@ -18,10 +18,10 @@ from regreen_store.outbox import SqlOutbox
 
 def build_node(installation: Installation, services: Collection[Service]) -> tuple[Node, Bus, Deliver]:
     settings = installation.settings
-    node = Node(installation, installation.open_store(), connect_forges(installation))
+    node = Node(installation, installation.open_store())
     end_idle_transactions(node.store.engine, settings.lease_seconds)
     handlers = {kind: handler for service in services for kind, handler in _BUILDERS[service](node).items()}
-    if not node.forges.providers:
+    if not list(instances(settings)):
         node.warnings.append("no forge is configured: run `regreen init`, or go to the folder where you ran it")
     if (
         settings.database_url is None

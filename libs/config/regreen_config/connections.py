@@ -60,6 +60,14 @@ class Connection(Section):
     webhook_secret: Secret = None
     """Without one, the webhook route is off."""
 
+    @property
+    def is_app(self) -> bool:
+        return False
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.token or self.is_app)
+
 
 class GitHub(Connection):
     api_url: BaseUrl = "https://api.github.com"
@@ -72,6 +80,10 @@ class GitHub(Connection):
     """The key itself, in place of its file."""
     account: str | None = None
     """The token's login, for a token that may not ask, such as a workflow's: `github-actions[bot]`."""
+
+    @property
+    def is_app(self) -> bool:
+        return bool(self.app_id)
 
 
 class GitLab(Connection):

@@ -16,7 +16,7 @@ from pydantic_settings import (
     SettingsError,
 )
 
-from regreen_config.connections import Gitea, GitHub, GitLab, Jenkins, Names, Network, Section
+from regreen_config.connections import Connection, Gitea, GitHub, GitLab, Jenkins, Names, Network, Section
 from regreen_config.console import Console
 from regreen_config.documents import InvalidSettings, explain, parse_document
 from regreen_config.globs import matches_repository
@@ -154,6 +154,14 @@ class Settings(BaseSettings):
     @property
     def proof_key_file(self) -> Path:
         return self.proof_key or self.home.expanduser() / "proof-key.pem"
+
+    def connections(self, *systems: str) -> dict[str, Connection]:
+        """Each system's own section and its instances, by name, whether or not they are in use."""
+        found: dict[str, Connection] = {}
+        for system in systems:
+            found[system] = section = getattr(self, system)
+            found |= {f"{system}.{name}": connection for name, connection in section.instances.items()}
+        return found
 
     def allows(self, repo_key: str) -> bool:
         return matches_repository(repo_key, self.repositories)

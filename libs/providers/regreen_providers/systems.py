@@ -15,9 +15,7 @@ CI_ONLY = ("jenkins",)
 def instances(settings: Settings) -> Iterator[tuple[str, str, Connection]]:
     """The system, the name and the settings of each instance, code hosts first."""
     for system in (*CODE_HOSTS, *CI_ONLY):
-        section = getattr(settings, system)
-        named = {f"{system}.{name}": connection for name, connection in section.instances.items()}
-        for name, connection in {system: section, **named}.items():
+        for name, connection in settings.connections(system).items():
             if connection.model_fields_set - {"instances"}:
                 if not connection.api_url:
                     raise InvalidSettings(f"settings: {name} needs an api_url")

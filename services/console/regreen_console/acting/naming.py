@@ -6,12 +6,13 @@ from urllib.parse import unquote
 
 from sqlalchemy import func, select
 
-from regreen_config.settings import Giteas, GitHubs, GitLabs, Settings
+from regreen_config.settings import Settings
 from regreen_console.acting.means import Means
 from regreen_console.refusals import Invalid
 from regreen_events.forge import LOCAL, Repo, RunRef
 from regreen_store.tables import RepositoryRow
 
+_CODE_HOSTS = ("github", "gitlab", "gitea")
 _NUMBER = r"(?P<number>\d{1,18})(?:[/?#].*)?"
 _RUN_PAGE = re.compile(rf"(?P<repo>.+?)/(?:actions/runs|(?:-/)?pipelines)/{_NUMBER}")
 ISSUE_PAGE = re.compile(rf"(?P<repo>.+?)/(?:(?:-/)?issues|-/work_items)/{_NUMBER}")
@@ -20,12 +21,7 @@ _BUILD_PAGE = re.compile(rf"(?:/view/[^/]+)*(?P<jobs>(?:/job/[^/?#]+(?:/view/[^/
 
 def repository_key(settings: Settings, named: str, option: str = "") -> str:
     """A bare path is on the one code host that is set up. Cases under a mistaken key would never be found."""
-    kinds: dict[str, GitHubs | GitLabs | Giteas] = {
-        "github": settings.github,
-        "gitlab": settings.gitlab,
-        "gitea": settings.gitea,
-    }
-    hosts = kinds | {f"{kind}.{name}": one for kind, many in kinds.items() for name, one in many.instances.items()}
+    hosts = settings.connections(*_CODE_HOSTS)
     host, colon, path = named.strip().partition(":")
     is_glob, kind = "*" in named, host.lower().partition(".")[0]
     if path and not is_glob and kind in (LOCAL, "kb"):
@@ -33,9 +29,9 @@ def repository_key(settings: Settings, named: str, option: str = "") -> str:
     path = (path if colon else host).strip(" /").removesuffix(".git")
     is_path = "/" in path and not is_glob and not any(map(str.isspace, path))
     # `github.com:acme/shop` is how git names it.
-    if colon and is_path and kind in kinds and not host.lower().endswith(".com"):
+    if colon and is_path and kind in _CODE_HOSTS and not host.lower().endswith(".com"):
         return f"{host}:{path}"
-    in_use = [name for name, host in hosts.items() if host.token or getattr(host, "app_id", None)] or ["github"]
+    in_use = [name for name, host in hosts.items() if host.has_credentials] or ["github"]
     if colon or len(in_use) > 1 or not is_path or path.lower().startswith(("github.com/", "gitlab.com/")):
         raise Invalid(f"{named[:100]!r} is no repository's key; write it as in {option}{in_use[0]}:OWNER/NAME")
     return f"{in_use[0]}:{path}"
@@ -47,7 +43,7 @@ def is_address(text: str) -> bool:
 
 def run_named(means: Means, run: str, repo: str) -> RunRef:
     """For Jenkins, `repo` is `jenkins:JOB`, since only the build tells its repository."""
-    builders = _jenkins_addresses(means.settings)
+    builders = {name: one.api_url for name, one in means.settings.connections("jenkins").items() if one.api_url}
     if not is_address(run):
         name, _, job = repo.partition(":")
         where = Repo(host=name, path=job.strip("/")) if name in builders else _repo_named(means, repo, "run")
@@ -82,11 +78,6 @@ def as_on_record(means: Means, key: str) -> str:
     with means.store.reading() as session:
         known = select(RepositoryRow.key).where(func.lower(RepositoryRow.key) == key.lower())
         return session.scalar(known.limit(1)) or key
-
-
-def _jenkins_addresses(settings: Settings) -> dict[str, str]:
-    named = {f"jenkins.{name}": one for name, one in settings.jenkins.instances.items()}
-    return {name: one.api_url for name, one in {"jenkins": settings.jenkins, **named}.items() if one.api_url}
 
 
 def _repo_named(means: Means, repo: str, what: str) -> Repo:
