@@ -1,4 +1,4 @@
-"""`regreen diagnose`: say why a build failed, from its log."""
+"""The arguments of `regreen diagnose`."""
 
 from pathlib import Path
 from typing import Annotated

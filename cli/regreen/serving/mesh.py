@@ -18,7 +18,8 @@ from regreen_store.outbox import SqlOutbox
 
 def build_node(installation: Installation, services: Collection[Service]) -> tuple[Node, Bus, Deliver]:
     settings = installation.settings
-    node = Node(installation, installation.open_store())
+    with without("pygments"):  # For the error pages of Alembic's templates, where this start migrates.
+        node = Node(installation, installation.open_store())
     end_idle_transactions(node.store.engine, settings.lease_seconds)
     handlers = {kind: handler for service in services for kind, handler in _BUILDERS[service](node).items()}
     if not list(instances(settings)):

@@ -12,7 +12,6 @@ from regreen_console.refusals import Conflict, Invalid
 from regreen_events.cases import Case, Outcome
 from regreen_knowledge.cases import LOCK, remember_all
 from regreen_knowledge.entries import entry_key
-from regreen_knowledge.reading.files import NO_REPOSITORY
 from regreen_logs.diagnosis import Category
 from regreen_store.case_tables import CaseRow
 from regreen_store.tables import now
@@ -51,6 +50,8 @@ def add(means: Means, caller: Caller, new: NewCase) -> Case:
 
 
 def _case_of(means: Means, new: NewCase) -> Case:
+    from regreen_knowledge.reading.files import NO_REPOSITORY
+
     repo = repository_key(means.settings, means.name(new.repo, "repository"))
     if repo != NO_REPOSITORY:
         means.require_allowed(repo)
