@@ -53,7 +53,7 @@ def test_a_flaky_test_that_the_change_really_broke_is_not_excused(project):
     assert "likely commit" in shop.issues[-1].body
 
 
-def test_a_flaky_test_that_keeps_failing_is_reported_with_the_run_that_shows_it(project):
+def test_a_test_that_fails_every_rerun_of_a_once_green_commit_is_reported_with_that_run(project):
     shop = project(**TESTED)
     green = shop.forge.runs(shop.path)[0]
 
@@ -61,7 +61,7 @@ def test_a_flaky_test_that_keeps_failing_is_reported_with_the_run_that_shows_it(
         shop.script(failing())
 
     blame = shop.issues[0].body.partition("**Whose fault:**")[2].partition("\n")[0]
-    assert "a flaky test" in blame
+    assert "something outside the repository" in blame
     assert f"/runs/{green.id}" in blame
 
 

@@ -1,6 +1,5 @@
 """The work behind `regreen diagnose`: open the logs, diagnose them and word the reports."""
 
-import gc
 import json
 import shutil
 import subprocess
@@ -29,7 +28,6 @@ def reports(logs: Sequence[str], passing: str | None, repo: Path | None, in_json
         raise UsageError("standard input can be read only once")
     tracked = _tracked_paths(repo) if repo else None
     rules = _team_rules(repo / _POLICY_FILE) if repo else ()
-    gc.set_threshold(100_000)  # reading makes very many small objects and hardly any cycles
     with ExitStack() as stack:
         passed = stack.enter_context(_rereadable(passing)) if passing else None
         for log in logs:
