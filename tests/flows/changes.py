@@ -16,7 +16,6 @@ from tests.scripted_model import ScriptedModel
 from tests.stories.installation import SETTINGS, Installation
 from tests.stories.project import Project
 
-FORGES = ["github", "gitlab", "gitea"]
 TESTS = "python -m unittest"
 WITH_LINT = {"test": TESTS, "lint": LINT}
 FOR_A_TEST, FOR_A_FIX = "Write one test of its claim", "A new test shows a reported bug"

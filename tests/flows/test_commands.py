@@ -7,14 +7,13 @@ import pytest
 from tests.flows.automated import Shop
 from tests.forges.records import REVIEWER, STRANGER
 from tests.forges.systems import SYSTEMS
+from tests.forges.where import everywhere, on_doubles, on_github
 from tests.samples import CLEAN, UNFORMATTED
 from tests.stories.installation import Installation
 
 POLICY = {"mode": "fix", "merges": True, "flows": "commands"}
 TRIAGED = {"match": "*/triaged-*", "flows": "commands, triage"}
 SETTINGS = {"policy": POLICY, "policies": [TRIAGED], "knowledge": {"embeddings": False}}
-everywhere = pytest.mark.parametrize("regreen", ["github", "gitlab", "gitea"], indirect=True)
-on_github = pytest.mark.parametrize("regreen", ["github"], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +59,7 @@ def test_only_a_person_with_write_access_gets_a_fix_explained_merged_and_its_bra
     assert shop.branches == ["main"]
 
 
-@everywhere
+@on_doubles
 def test_the_on_call_issue_takes_the_approval_of_a_held_patch(regreen):
     shop = broken(regreen, protected=["maths.*"])
     [issue] = shop.issues

@@ -6,21 +6,20 @@ from regreen_events.forge import Repo
 from regreen_store import registrations
 from regreen_store.tables import PullRow
 from tests.api.rig import AGENT, client
-from tests.flows.changes import FOR_A_TEST, FORGES, TO_REVIEW, TO_REWORK, TO_SORT, Shop, a_test, installed, rework
+from tests.flows.changes import FOR_A_TEST, TO_REVIEW, TO_REWORK, TO_SORT, Shop, a_test, installed, rework
 from tests.forges.records import REVIEWER, STRANGER
+from tests.forges.where import HOSTS, on_doubles, on_github
 from tests.samples import CLEAN, FORMAT, UNFORMATTED
 from tests.scripted_model import error
 from tests.stories.installation import wait_for
 from tests.stories.project import ONLY_IN_THE_CI
-
-once = pytest.mark.parametrize("regreen", FORGES[:1], indirect=True)
 
 HALF = "def half(n):\n    return n / 2\n"
 RENAME = ("half.py", HALF, "def half(number):\n    return number / 2\n")
 DOCSTRING = ("maths.py", "    return", '    """Twice as much."""\n    return')
 
 
-@pytest.fixture(scope="module", params=FORGES)
+@pytest.fixture(scope="module", params=HOSTS)
 def regreen(request, tmp_path_factory):
     with installed(request.param, tmp_path_factory.mktemp("feedback")) as installation:
         yield installation
@@ -82,7 +81,7 @@ def test_five_quick_remarks_on_our_pull_request_make_one_batch_one_push_and_one_
     assert shop.errand("feedback").record["batches"] == 2
 
 
-@once
+@on_github
 def test_many_replies_share_one_look_at_the_conversation_and_one_that_is_refused_stops_no_other(regreen):
     shop = Shop(regreen)
     pull, server = our_pull(shop), shop.forge.server
@@ -99,6 +98,7 @@ def test_many_replies_share_one_look_at_the_conversation_and_one_that_is_refused
     assert (len(shop.replies(pull.number)), len(looks)) == (5, 3)
 
 
+@on_doubles
 def test_a_persons_pull_request_is_only_sorted_until_they_ask_and_then_gets_one_against_its_branch(regreen):
     shop = Shop(regreen, {"test_red.py": a_test("red", "double(1), 2")})
     number = their_reviewed_pull(shop)
@@ -118,7 +118,7 @@ def test_a_persons_pull_request_is_only_sorted_until_they_ask_and_then_gets_one_
     assert "a pull request against this branch" in reply
 
 
-@once
+@on_github
 def test_a_change_that_cheats_or_brings_a_new_failure_is_never_pushed(regreen):
     shop = Shop(regreen, {"test_red.py": a_test("red", "double(1), 2")})
     number = their_reviewed_pull(shop)
@@ -139,7 +139,7 @@ def test_a_change_that_cheats_or_brings_a_new_failure_is_never_pushed(regreen):
     assert "leave maths.py alone" in shop.asked(TO_REWORK)[-1]
 
 
-@once
+@on_github
 def test_later_requests_add_to_the_open_pull_request_and_a_closed_one_is_not_opened_again(regreen):
     shop = Shop(regreen)
     number = their_reviewed_pull(shop)
@@ -159,7 +159,7 @@ def test_later_requests_add_to_the_open_pull_request_and_a_closed_one_is_not_ope
     assert "a person closed" in shop.said(number)
 
 
-@once
+@on_github
 def test_a_review_goes_on_after_the_pull_request_against_its_branch_is_merged(regreen):
     shop = Shop(regreen)
     number = their_reviewed_pull(shop)
@@ -172,7 +172,7 @@ def test_a_review_goes_on_after_the_pull_request_against_its_branch_is_merged(re
     assert [(fix.state, fix.base) for fix in shop.fixes] == [("merged", "feature"), ("open", "feature")]
 
 
-@once
+@on_github
 def test_a_branch_of_ours_that_a_person_pushed_to_is_left_alone(regreen):
     shop, pull = our_fix_of_a_red_run(regreen)
     theirs = shop.do("push", pull.branch, {"mine.txt": "mine"})
@@ -184,7 +184,7 @@ def test_a_branch_of_ours_that_a_person_pushed_to_is_left_alone(regreen):
     assert "a person has pushed" in shop.said(pull.number)
 
 
-@once
+@on_github
 def test_a_push_to_a_failures_fix_makes_it_a_draft_counts_on_its_budget_and_is_never_pushed_over(regreen):
     shop, pull = our_fix_of_a_red_run(regreen, {".regreen.yml": "attempts: 2\n"})
     assert not pull.draft
@@ -206,7 +206,7 @@ def test_a_push_to_a_failures_fix_makes_it_a_draft_counts_on_its_budget_and_is_n
     assert "Twice the number" in shop.read(pull.branch)
 
 
-@once
+@on_github
 def test_feedback_is_held_while_a_coding_tool_works_on_the_branch(regreen):
     shop = Shop(regreen)
     number, hook = their_reviewed_pull(shop), ("register", shop.path, "feature", "--tool", "agent")
@@ -229,7 +229,7 @@ def test_feedback_is_held_while_a_coding_tool_works_on_the_branch(regreen):
     assert "feedback on the work of" in shop.said(number)
 
 
-@once
+@on_github
 def test_a_registration_that_is_not_renewed_runs_out(regreen):
     shop = Shop(regreen)
     number, repo = their_reviewed_pull(shop), Repo(host=shop.forge.host, path=shop.path)
@@ -242,7 +242,7 @@ def test_a_registration_that_is_not_renewed_runs_out(regreen):
     regreen.settle()
 
 
-@once
+@on_github
 def test_a_batch_ends_at_its_ceiling_and_a_model_refines_but_cannot_drop_a_must(regreen):
     shop = Shop(regreen, name="brief")
     shop.model.says(
@@ -259,7 +259,7 @@ def test_a_batch_ends_at_its_ceiling_and_a_model_refines_but_cannot_drop_a_must(
     assert "**Must fix**" in shop.said(number)
 
 
-@once
+@on_github
 def test_a_fork_is_never_run_and_observe_mode_only_shows(regreen):
     shop = Shop(regreen, name="observe")
     fork = shop.do("open_fork_pull_request", "patch", {"half.py": HALF})
@@ -273,7 +273,7 @@ def test_a_fork_is_never_run_and_observe_mode_only_shows(regreen):
     assert "+def half(number):" in shop.said(number)
 
 
-@once
+@on_github
 def test_a_remark_that_the_model_disputes_is_answered_and_nothing_is_pushed(regreen):
     shop = Shop(regreen)
     number = their_reviewed_pull(shop)
@@ -284,7 +284,7 @@ def test_a_remark_that_the_model_disputes_is_answered_and_nothing_is_pushed(regr
     assert (shop.fixes, ["Not changed. The model says" in reply for reply in shop.replies(number)]) == ([], [True])
 
 
-@once
+@on_github
 def test_a_bot_that_the_policy_names_is_heard_without_write_access_and_gets_one_reply(regreen):
     shop, pull = our_fix_of_a_red_run(regreen, name="trusting")
 
@@ -294,7 +294,7 @@ def test_a_bot_that_the_policy_names_is_heard_without_write_access_and_gets_one_
     assert ("Twice as much" in shop.read(pull.branch), len(shop.replies(pull.number))) == (True, 1)
 
 
-@once
+@on_github
 def test_a_change_that_no_check_has_seen_goes_to_a_ready_pull_request_only_on_request(regreen):
     shop, pull = our_fix_of_a_red_run(regreen)
     shop.forge.push(shop.path, "main", ONLY_IN_THE_CI)
@@ -308,7 +308,7 @@ def test_a_change_that_no_check_has_seen_goes_to_a_ready_pull_request_only_on_re
     assert "Twice as much" in shop.read(pull.branch)
 
 
-@once
+@on_github
 def test_with_every_flow_on_a_bug_gets_one_pull_request_and_one_comment_a_thread_until_a_stop(regreen, tmp_path):
     rule = "{name: all, on: [pull_request, issue.opened], steps: [{check: there}]}"
     policy = f"checks: {{there: {{run: test -f maths.py, setup: []}}}}\nevent_rules: [{rule}]\n"
@@ -338,7 +338,7 @@ def test_with_every_flow_on_a_bug_gets_one_pull_request_and_one_comment_a_thread
     assert all(part in shop.said(pull.number) for part in ("Rule `all`", "has stopped the work", "Should fix"))
 
 
-@once
+@on_github
 def test_a_hint_for_a_red_pull_requests_failure_is_no_feedback_too(regreen):
     shop = Shop(regreen, {"maths.py": CLEAN, ".regreen.yml": "protected: [maths.*]\n"}, {"style": FORMAT})
     number = shop.propose({"maths.py": UNFORMATTED})

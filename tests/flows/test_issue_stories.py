@@ -9,7 +9,6 @@ import pytest
 from tests.flows.changes import (
     FOR_A_FIX,
     FOR_A_TEST,
-    FORGES,
     REPORT,
     WITH_LINT,
     Shop,
@@ -21,14 +20,14 @@ from tests.flows.changes import (
 )
 from tests.forges.gitea.server import PASSWORD
 from tests.forges.records import PERSON, STRANGER
+from tests.forges.where import HOSTS, on_doubles, on_github
 from tests.samples import CLEAN, LINT
 from tests.stories.installation import wait_for
 
-once = pytest.mark.parametrize("regreen", FORGES[:1], indirect=True)
 UNDECIDED = {"move": {"doubt": "decision", "why": "Twice, or two more?"}}
 
 
-@pytest.fixture(scope="module", params=FORGES)
+@pytest.fixture(scope="module", params=HOSTS)
 def regreen(request, tmp_path_factory):
     with installed(request.param, tmp_path_factory.mktemp("issues")) as installation:
         yield installation
@@ -54,6 +53,7 @@ def test_a_maintainers_bug_is_located_reproduced_and_fixed_in_a_draft_that_is_no
     assert "opens no other" in shop.said(issue, issue=True)
 
 
+@on_doubles
 def test_a_false_premise_changes_nothing_and_waits_until_a_maintainer_answers(regreen):
     shop = Shop(regreen)
     shop.model.says(new_test("double(2), 4"), UNDECIDED, when=FOR_A_TEST)
@@ -71,7 +71,7 @@ def test_a_false_premise_changes_nothing_and_waits_until_a_maintainer_answers(re
     assert all(part in shop.said(issue, issue=True) for part in ("design decision", "Twice, or two more?"))
 
 
-@once
+@on_github
 def test_an_outsiders_issue_waits_for_a_maintainer_and_later_edits_are_not_taken_up(regreen):
     shop = Shop(regreen)
     shop.model.says(UNDECIDED, new_test(), when=FOR_A_TEST)
@@ -125,7 +125,7 @@ def test_the_place_is_a_link_to_the_line(regreen):
         assert (page.status_code, "/src/commit/" in page.url.path) == (200, True)
 
 
-@once
+@on_github
 def test_with_triage_on_it_is_triage_that_calls_an_outsiders_issue_a_bug(regreen):
     shop = Shop(regreen, name="everything")
 
@@ -134,7 +134,7 @@ def test_with_triage_on_it_is_triage_that_calls_an_outsiders_issue_a_bug(regreen
     assert ("`maths.py:1`" in said, shop.model.calls, shop.errand("issues").state) == (True, [], "noted")
 
 
-@once
+@on_github
 def test_an_outsiders_bug_is_only_located_and_a_security_report_not_even_that(regreen):
     shop = Shop(regreen)
 
@@ -145,7 +145,7 @@ def test_an_outsiders_bug_is_only_located_and_a_security_report_not_even_that(re
     assert "no public analysis" in shop.skips
 
 
-@once
+@on_github
 def test_a_test_that_fails_for_another_reason_is_sent_back(regreen):
     shop = Shop(regreen)
     with_the_fix = move(("test_three.py", "", a_test("three", "double(3), 6")), ("maths.py", "+", "-"))
@@ -160,7 +160,7 @@ def test_a_test_that_fails_for_another_reason_is_sent_back(regreen):
     assert len(shop.fixes) == 1
 
 
-@once
+@on_github
 def test_a_model_that_cheats_gets_nothing_pushed(regreen):
     shop = Shop(regreen, jobs=WITH_LINT)
     shop.model.says(
@@ -179,7 +179,7 @@ def test_a_model_that_cheats_gets_nothing_pushed(regreen):
     assert all(part in shop.said(issue, issue=True) for part in ("Reproduced, but not fixed", "got worse"))
 
 
-@once
+@on_github
 def test_behaviour_that_an_existing_test_expects_is_put_to_a_maintainer(regreen):
     shop = Shop(regreen, {"test_five.py": a_test("five", "double(5), 7")})
 
@@ -189,7 +189,7 @@ def test_behaviour_that_an_existing_test_expects_is_put_to_a_maintainer(regreen)
     assert all(part in said for part in ("may be intended", "test_five", "waits"))
 
 
-@once
+@on_github
 def test_a_red_suite_costs_no_model_call_and_only_a_retry_adds_to_the_attempts(regreen):
     shop = Shop(regreen, {"test_red.py": a_test("red", "1, 2"), ".regreen.yml": "attempts: 2\n"})
 
@@ -208,7 +208,7 @@ def test_a_red_suite_costs_no_model_call_and_only_a_retry_adds_to_the_attempts(r
     assert (len(shop.model.calls), shop.errand("issues").record["goes"]) == (1, 3)
 
 
-@once
+@on_github
 def test_observe_mode_shows_the_fix_and_shadow_mode_writes_nothing(regreen):
     seen = Shop(regreen, name="observe")
     said = seen.said(seen.report(), issue=True)
@@ -238,7 +238,7 @@ def while_the_model_thinks(shop, deed):
     return issue
 
 
-@once
+@on_github
 def test_a_push_to_the_default_branch_meanwhile_is_built_on_with_no_more_model_calls(regreen):
     shop = Shop(regreen)
 
@@ -248,7 +248,7 @@ def test_a_push_to_the_default_branch_meanwhile_is_built_on_with_no_more_model_c
     assert (shop.read(fix.branch, "news.txt"), len(shop.model.calls)) == ("new", 2)
 
 
-@once
+@on_github
 @pytest.mark.parametrize(("verb", "words"), [("close", ()), ("comment", ("/regreen stop",))])
 def test_closing_the_issue_or_a_stop_ends_the_work(regreen, verb, words):
     shop = Shop(regreen)

@@ -9,6 +9,7 @@ import pytest
 from regreen_store.tables import IncidentRow, SkipRow
 from tests.forges.records import BOT, STRANGER
 from tests.forges.systems import SYSTEMS
+from tests.forges.where import HOSTS, on_doubles, on_github
 from tests.scripted_model import ScriptedModel, error
 from tests.stories.installation import Installation, wait_for
 
@@ -18,7 +19,6 @@ INJECTED = "def find(db, name):\n    return db.execute(f'select * from users whe
 TEST = "def test_find(db):\n    assert find(db, 'ann') == ['ann']\n"
 FILES = {"users.py": SAFE, "tests/test_users.py": TEST}
 POLICY = {"mode": "observe", "flows": ["review", "commands"], "review": {"checks_seconds": 3600}}
-ON_ONE = pytest.mark.parametrize("regreen", ["github"], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def model():
         yield server
 
 
-@pytest.fixture(scope="module", params=["github", "gitlab", "gitea"])
+@pytest.fixture(scope="module", params=HOSTS)
 def regreen(request, model, tmp_path_factory):
     policies = [{"match": "*/shadow-*", "mode": "shadow"}, {"match": "*/quick-*", "review": {"checks_seconds": 0.5}}]
     settings = {"policy": POLICY, "policies": policies, "models": {"reviewer": model.model(), "retries": 0}}
@@ -127,6 +127,7 @@ def test_one_comment_follows_the_pull_request_from_draft_to_mended(regreen, mode
     assert shop.forge.line_remarks(shop.path, shop.number) == shop.forge.pull_requests(shop.path)[0].reviews == []
 
 
+@on_doubles
 def test_a_push_during_a_review_is_reviewed_and_the_old_commit_is_never_spoken_of(regreen, model):
     shop, reading, pushed = Shop(regreen, model), threading.Event(), threading.Event()
 
@@ -151,12 +152,13 @@ def test_a_push_during_a_review_is_reviewed_and_the_old_commit_is_never_spoken_o
     assert ("Of the new commit." in shop.review, "Of the old commit." in shop.review, published) == (True, False, [])
 
 
+@on_doubles
 def test_our_comment_is_found_on_the_third_page_and_a_pasted_mark_is_left_alone(regreen, model):
     shop, pasted = Shop(regreen, model), "<!-- regreen:status -->\nMine"
     shop.propose({"users.py": INJECTED}, draft=True)
     with shop.forge.hold_webhooks():
         shop.forge.comment(shop.path, shop.number, pasted, by=STRANGER)
-        shop.forge.chatter(shop.path, shop.number, 101 if shop.forge.host == "gitea" else 201)
+        shop.forge.chatter(shop.path, shop.number, 201)
     shop.forge.comment(shop.path, shop.number, "/regreen review", by=STRANGER)
     assert shop.review is None
 
@@ -184,7 +186,7 @@ def test_a_fork_is_read_against_where_it_left_the_base(regreen, model):
     assert "2 changed files" in shop.review
 
 
-@ON_ONE
+@on_github
 def test_checks_that_end_later_are_added_without_asking_the_model_again(regreen, model):
     shop = Shop(regreen, model, "quick", jobs={"build": "true", "deploy": "false"})
     shop.propose({"users.py": INJECTED})
@@ -197,7 +199,7 @@ def test_checks_that_end_later_are_added_without_asking_the_model_again(regreen,
     assert len(shop.calls) == 1
 
 
-@ON_ONE
+@on_github
 def test_a_large_diff_is_read_in_parts_and_what_was_not_read_is_owned_up_to(regreen, model):
     shop = Shop(regreen, model, files={".regreen.yml": "review: {characters: 60000}"})
     model.says({"findings": []}, "Looks fine to me", {"findings": []}, when=shop.title)
@@ -211,7 +213,7 @@ def test_a_large_diff_is_read_in_parts_and_what_was_not_read_is_owned_up_to(regr
     assert [re.findall("FILE (.*)", call.text) for call in shop.calls] == [["a.py"], ["b.py"], ["c.py"]]
 
 
-@ON_ONE
+@on_github
 def test_a_model_that_is_down_leaves_a_partial_review_that_a_retry_completes(regreen, model):
     shop = Shop(regreen, model)
     model.says(error(500), {"findings": []}, when=shop.title)
@@ -223,7 +225,7 @@ def test_a_model_that_is_down_leaves_a_partial_review_that_a_retry_completes(reg
     assert "nothing found\n" in shop.review
 
 
-@ON_ONE
+@on_github
 def test_shadow_mode_reviews_and_writes_nothing(regreen, model):
     shop = Shop(regreen, model, "shadow")
     shop.propose({"keys.py": f"KEY = '{TOKEN}'\n"})

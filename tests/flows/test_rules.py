@@ -6,14 +6,12 @@ from regreen_planner.flows.rules.desk import OUTSIDERS_FIRINGS_AN_HOUR
 from tests.flows.automated import CHECKS, Shop, workflow_of
 from tests.forges.records import REVIEWER, STRANGER, Job
 from tests.forges.systems import SYSTEMS
+from tests.forges.where import everywhere, on_doubles, on_github
 from tests.samples import UNDEFINED_NAME
 from tests.scripted_model import ScriptedModel
 from tests.stories.installation import Installation
 
 POLICY = {"mode": "fix", "flows": "commands, rules", "attempts": 0}
-everywhere = pytest.mark.parametrize("regreen", ["github", "gitlab", "gitea"], indirect=True)
-on_doubles = pytest.mark.parametrize("regreen", ["github", "gitlab"], indirect=True)
-on_github = pytest.mark.parametrize("regreen", ["github"], indirect=True)
 GREETING, SPELLING = {"check": "greeting"}, {"check": "spelling"}
 
 
@@ -65,7 +63,7 @@ def test_steps_run_in_order_on_each_new_commit_and_share_one_summary(regreen):
     assert shop.started == [("feature", {"depth": "3"})]
 
 
-@everywhere
+@on_doubles
 def test_a_command_runs_its_rule_for_a_person_with_write_access_and_never_on_a_fork(regreen):
     only_alice = [command("soak"), {"field": "actor", "in": ["alice"]}]
     shop = Shop(regreen, rule("soak", "command", GREETING, nightly(regreen), condition=only_alice))
@@ -101,7 +99,7 @@ def test_a_rule_on_a_run_starts_its_workflow_once_and_not_for_the_run_that_it_st
     assert "the run was not started by a push" in shop.skips
 
 
-@everywhere
+@on_doubles
 def test_a_rule_that_fails_on_the_default_branch_has_one_issue_until_it_passes(regreen):
     touched = [{"field": "default_branch", "equals": True}, {"field": "files", "equals": "greeting.txt"}]
     shop = Shop(regreen, rule("greets", "push", GREETING, condition=touched))

@@ -12,6 +12,7 @@ from regreen_store.tables import IncidentRow, OutboxRow, SkipRow
 from tests.forges.records import BOT, PERSON, REVIEWER, STRANGER
 from tests.forges.server import Reply, Server
 from tests.forges.systems import SYSTEMS
+from tests.forges.where import HOSTS, on_doubles, on_github
 from tests.knowledge.examples import model_folder
 from tests.scripted_model import ScriptedModel, error
 from tests.stories.installation import SETTINGS, Installation, wait_for
@@ -41,8 +42,6 @@ VAGUE = "Invoices", "The ones from March."
 UNSURE = {"kind": "bug", "sure": False, "concern": "none"}
 _names = count()
 
-on_one_forge = pytest.mark.parametrize("regreen", ["github"], indirect=True)
-
 
 @pytest.fixture(scope="module")
 def model():
@@ -58,7 +57,7 @@ def chat():
         yield server
 
 
-@pytest.fixture(scope="module", params=["github", "gitlab", "gitea"])
+@pytest.fixture(scope="module", params=HOSTS)
 def regreen(request, tmp_path_factory, model, chat):
     settings = {
         "policy": {"mode": "fix", "flows": ["triage"], "triage": {"security_contacts": [f"@{PERSON}"]}},
@@ -121,6 +120,7 @@ def test_a_full_bug_report_gets_the_repositorys_label_and_its_owner_and_no_comme
     assert shop.kept(number).kind == "bug"
 
 
+@on_doubles
 def test_a_thin_bug_report_is_asked_for_what_it_lacks_until_it_has_it(regreen):
     shop = Tracker(regreen)
 
@@ -134,6 +134,7 @@ def test_a_thin_bug_report_is_asked_for_what_it_lacks_until_it_has_it(regreen):
     assert "please add" not in shop.said(number)
 
 
+@on_doubles
 def test_an_unsure_issue_waits_for_a_person_whose_label_ends_the_wait_and_is_learnt(regreen):
     shop = Tracker(regreen, labels=["bug", "enhancement", "roadmap"])
 
@@ -166,6 +167,7 @@ def test_a_repeat_is_closed_and_a_sibling_task_is_only_linked(regreen):
     assert "duplicate" not in shop.labels(repeat)
 
 
+@on_doubles
 def test_a_question_is_answered_from_the_docs_or_a_closed_issue_or_not_at_all(regreen):
     shop = Tracker(regreen)
     asked = shop.open("[Question] How can I reset the admin password?", "I have lost it.")
@@ -208,6 +210,7 @@ def test_a_feature_ships_with_the_pull_request_that_says_so(regreen):
     assert f"This has shipped: [`{commit[:10]}`](" in shop.said(wanted)
 
 
+@on_doubles
 def test_a_security_report_goes_to_a_person_and_is_shown_to_nobody(regreen, model, chat):
     shop, calls, notices = Tracker(regreen), len(model.calls), len(chat.requests)
     body = "Type a quote into the product search box of the shop, and the whole table of users comes back."
@@ -236,7 +239,7 @@ def test_past_issues_and_docs_are_imported(regreen):
     assert f"/{old})" in shop.said(shop.open("An empty cart crashes with a KeyError", "Open the cart with no items."))
 
 
-@on_one_forge
+@on_github
 def test_a_chinese_issue_is_sorted_and_asked_in_chinese(regreen):
     shop = Tracker(regreen, labels=["缺陷", "新功能"])
 
@@ -246,7 +249,7 @@ def test_a_chinese_issue_is_sorted_and_asked_in_chinese(regreen):
     assert "- 复现步骤\n- 所用的版本" in shop.said(bug)
 
 
-@on_one_forge
+@on_github
 def test_a_model_settles_what_the_classifier_leans_to_and_its_failure_is_explained(regreen, model):
     shop = Tracker(regreen)
     model.says({"kind": "bug", "sure": True, "concern": "none"}, when="cent too high")
@@ -263,7 +266,7 @@ def test_a_model_settles_what_the_classifier_leans_to_and_its_failure_is_explain
     assert shop.kept(legal).withheld
 
 
-@on_one_forge
+@on_github
 def test_a_persons_labels_are_never_fought(regreen):
     shop = Tracker(regreen)
     theirs, ours = shop.open(*BUG, by=PERSON, labels=["question"]), shop.open(*FEATURE)
@@ -291,7 +294,7 @@ def test_a_maintainer_whose_token_we_use_is_heard_and_our_own_doing_is_not(regre
     assert (shop.labels(vague), shop.labels(repeat)) == ({"enhancement"}, {"bug"})
 
 
-@on_one_forge
+@on_github
 def test_no_label_is_made_up(regreen):
     shop = Tracker(regreen, labels=["wontfix"], policy={"labels": {"Feature": "wish"}, "unsure_label": ""})
 
@@ -299,7 +302,7 @@ def test_no_label_is_made_up(regreen):
     assert "has no label for a bug issue" in shop.skips()
 
 
-@on_one_forge
+@on_github
 def test_a_comment_is_taken_back_when_a_person_marks_the_issue_as_a_security_report(regreen):
     shop = Tracker(regreen)
     number = shop.open("[Bug] Export is broken and crashes", "")
@@ -311,7 +314,7 @@ def test_a_comment_is_taken_back_when_a_person_marks_the_issue_as_a_security_rep
     assert ("please add" in shop.said(number), shop.labels(number)) == (False, {"Kind/Bug", "security"})
 
 
-@on_one_forge
+@on_github
 def test_the_issues_flow_keeps_no_analysis_on_a_report_either(regreen, model):
     shop = Tracker(regreen, "fixing", labels=["bug"])
     model.says({"kind": "bug", "sure": True, "concern": "security"}, when="my neighbour")
@@ -325,7 +328,7 @@ def test_the_issues_flow_keeps_no_analysis_on_a_report_either(regreen, model):
     assert "gets no public analysis" in shop.skips()
 
 
-@on_one_forge
+@on_github
 def test_what_was_told_in_a_comment_is_never_asked_for(regreen):
     shop, told = Tracker(regreen), "It happens when I click Export in 2.4.1, and shows an error."
     answered, early = shop.open("[Bug] Export is broken and crashes", ""), shop.open(*VAGUE)
@@ -338,7 +341,7 @@ def test_what_was_told_in_a_comment_is_never_asked_for(regreen):
     assert ("please add" in shop.said(answered), shop.said(early)) == (False, "")
 
 
-@on_one_forge
+@on_github
 def test_no_comment_is_begun_after_a_maintainer_has_replied(regreen):
     shop = Tracker(regreen)
     number = shop.open(*VAGUE)
@@ -349,7 +352,7 @@ def test_no_comment_is_begun_after_a_maintainer_has_replied(regreen):
     assert (shop.labels(number), shop.said(number)) == ({"Kind/Bug"}, "")
 
 
-@on_one_forge
+@on_github
 def test_an_outsider_has_a_daily_limit_and_a_maintainer_has_none(regreen):
     shop = Tracker(regreen, policy={"per_author": 1})
 
@@ -360,7 +363,7 @@ def test_an_outsider_has_a_daily_limit_and_a_maintainer_has_none(regreen):
     assert shop.issue(shop.open("Stored XSS in profile names")).assignees == [PERSON]
 
 
-@on_one_forge
+@on_github
 def test_observe_mode_closes_nothing_and_shadow_mode_writes_nothing(regreen):
     observed, shadowed = Tracker(regreen, "observe"), Tracker(regreen, "shadow")
 
@@ -371,7 +374,7 @@ def test_observe_mode_closes_nothing_and_shadow_mode_writes_nothing(regreen):
     assert any("look similar" in row.record["said"] for row in regreen.rows(IncidentRow, shadowed.path))
 
 
-@on_one_forge
+@on_github
 def test_the_issues_flow_hears_once_of_a_new_bug_and_never_as_a_maintainers_wish(regreen):
     shop = Tracker(regreen, "fixing")
     number = shop.open(*VAGUE)
@@ -385,7 +388,7 @@ def test_the_issues_flow_hears_once_of_a_new_bug_and_never_as_a_maintainers_wish
     assert (news["what"], news["actor"], news["can_write"]) == ("opened", STRANGER, False)
 
 
-@on_one_forge
+@on_github
 def test_our_own_on_call_issue_is_left_alone(regreen):
     path = regreen.forge.create_repository("red", FILES, {"test": "echo 'AssertionError: 1 != 2'; false"})
 

@@ -67,7 +67,7 @@ class Repository:
         return None if index.conflicts else self._write(index, [base, head], message, author)
 
     def check_out(self, commit, folder):
-        git(folder, "clone", "--quiet", "--shared", "--no-checkout", self.folder, ".")
+        git(folder, "clone", "--quiet", "--template=", "--shared", "--no-checkout", self.folder, ".")
         git(folder, "checkout", "--quiet", "--detach", commit)
 
     def serve(self, request, rest):

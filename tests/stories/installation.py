@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 
 import httpx
 import yaml
-from sqlalchemy import or_, select
+from sqlalchemy import bindparam, or_, select
 
 from regreen_events.catalog import TIMERS
 from regreen_store.store import Store
@@ -29,6 +29,11 @@ SETTINGS = {
     "poll_seconds": 3600,
     "writes_per_hour": 10_000,
 }
+
+_UNFINISHED = select(OutboxRow.type, OutboxRow.error, OutboxRow.tries).where(
+    OutboxRow.state != "done",
+    or_(OutboxRow.type.not_in(TIMERS), OutboxRow.claim.is_not(None), OutboxRow.not_before <= bindparam("now")),
+)
 
 
 def wait_for(what, answer, seconds=90):
@@ -118,14 +123,9 @@ class Installation:
     def settle(self, seconds=90):
         """Wait until every event has been handled, apart from timers that have yet to ring."""
 
-        def unfinished():
-            is_timer = OutboxRow.type.in_(TIMERS)
-            under_way = or_(~is_timer, OutboxRow.claim.is_not(None), OutboxRow.not_before <= now())
-            with self.store.reading() as session:
-                return list(session.scalars(select(OutboxRow).where(OutboxRow.state != "done", under_way)))
-
         def is_quiet():
-            rows = unfinished()
+            with self.store.reading() as session:
+                rows = session.connection().execute(_UNFINISHED, {"now": now()}).all()
             stuck = [f"{row.type}: {row.error}" for row in rows if row.tries > 2]
             assert not stuck, "\n".join([*stuck, *(process.output() for process in self.processes)])
             return not rows

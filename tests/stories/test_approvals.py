@@ -8,14 +8,13 @@ from regreen_store import approvals, brakes
 from regreen_store.approval_tables import ApprovalRow
 from tests.forges.records import BOT, REVIEWER, STRANGER
 from tests.forges.systems import SYSTEMS
+from tests.forges.where import everywhere, on_github
 from tests.samples import CLEAN, UNFORMATTED
 from tests.stories.installation import Installation, wait_for
 
 POLICY = {"mode": "fix", "merges": True}
 CONSOLE = "https://regreen.example.com/"
 PROTECTED = {".regreen.yml": "protected: ['maths.*']\n"}
-everywhere = pytest.mark.parametrize("regreen", ["github", "gitlab", "gitea"], indirect=True)
-on_github = pytest.mark.parametrize("regreen", ["github"], indirect=True)
 
 
 @pytest.fixture(scope="module")

@@ -26,7 +26,7 @@ class People(Forge):
         return self.account(person).new_token(uuid.uuid4().hex, ["read:user"])
 
     @contextmanager
-    def announced(self, path, action, number=None, by=None, times=1):
+    def announced(self, path, action, number=None, by=None):
         """Waits for the delivery that the block causes."""
         known = len(self.events)
         yield
@@ -36,7 +36,7 @@ class People(Forge):
             same = (event["repository"]["full_name"], event.get("action")) == (path, action)
             return same and number in (None, subject.get("number")) and by in (None, event["sender"]["login"])
 
-        wait_until(lambda: sum(map(is_it, self.events[known:])) >= times, f"the webhook {action}")
+        wait_until(lambda: any(map(is_it, self.events[known:])), f"the webhook {action}")
         self.hooks.wait()
 
     def open_issue(self, path, title, body="", by=PERSON, labels=()):
@@ -66,11 +66,6 @@ class People(Forge):
 
     def comment(self, path, number, body, issue=False, by=PERSON):
         return self._do(by, "created", path, number, "POST", f"issues/{number}/comments", {"body": body})["id"]
-
-    def chatter(self, path, number, count):
-        with self.announced(path, "created", number, times=count):
-            for each in range(count):
-                self.api("POST", f"/repos/{path}/issues/{number}/comments", {"body": f"Remark {each}"})
 
     def edit_comment(self, path, number, comment_id, body, issue=False):
         self._do(PERSON, "edited", path, number, "PATCH", f"issues/comments/{comment_id}", {"body": body})
