@@ -21,9 +21,10 @@ lint: .venv/dev.done
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# A worker waits for a fifth of its time, so three keep two cores busy.
 test: .venv/dev.done
 	$(COMPILE)
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
 check-deploy: .venv/dev.done
 	$(COMPILE)

@@ -25,27 +25,45 @@ def regreen(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
+def window(regreen):
+    """Opening one and signing in cost more than most tests."""
+    with chromium() as browser, browser.new_context(base_url=regreen.front.url) as context:
+        yield context.new_page()
 
 
 @pytest.fixture
-def stranger(browser, regreen):
+def watched(window, regreen):
     """A script's error, a breach of the page's policy or a request to another host fails the test."""
-    with browser.new_context(base_url=regreen.front.url) as context:
-        page, troubles = context.new_page(), []
-        page.on("pageerror", troubles.append)
-        page.on("console", lambda said: "Security Policy" in said.text and troubles.append(said.text))
-        page.on("request", lambda sent: sent.url.startswith(regreen.front.url) or troubles.append(sent.url))
-        yield page
-        assert troubles == []
+    troubles = []
+    listeners = {
+        "pageerror": lambda error: troubles.append(error),
+        "console": lambda said: "Security Policy" in said.text and troubles.append(said.text),
+        "request": lambda sent: sent.url.startswith(regreen.front.url) or troubles.append(sent.url),
+    }
+    for event, listener in listeners.items():
+        window.on(event, listener)
+    window.set_viewport_size({"width": 1280, "height": 720})
+    window.emulate_media(color_scheme="light")
+    yield window
+    for event, listener in listeners.items():
+        window.remove_listener(event, listener)
+    assert troubles == []
 
 
 @pytest.fixture
-def page(stranger):
-    sign_in(stranger, OPERATOR)
-    return stranger
+def stranger(watched):
+    watched.goto("about:blank")
+    watched.context.clear_cookies()
+    yield watched
+    watched.goto("about:blank")
+    watched.context.clear_cookies()
+
+
+@pytest.fixture
+def page(watched):
+    if not watched.context.cookies():
+        sign_in(watched, OPERATOR)
+    return watched
 
 
 def press(page, name):
