@@ -6,22 +6,23 @@ from playwright.sync_api import sync_playwright
 
 from scripts.programs import bin_folder, ensure
 
-# Chromium's own toolbar pages and a new frame for each document double its work. This list takes the place of
-# Playwright's, and so also names what would reach for the network.
-NOT_NEEDED = (
-    "InitialWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup,WebUIReloadButton,RenderDocument,BackForwardCache,"
-    "PaintHolding,HttpsUpgrades,DialMediaRouteProvider,MediaRouter,OptimizationHints,Translate"
-)
+OPTIONS = [
+    "--disable-gpu",
+    "--no-proxy-server",
+    # Its own toolbar pages, and a new frame for each document, are a third of its work.
+    "--disable-features=InitialWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup,WebUIReloadButton,RenderDocument,"
+    "BackForwardCache,PaintHolding,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,"
+    "NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,LensOverlay",
+    # That list takes the place of Playwright's, which keeps it from calling home.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 @contextmanager
 def chromium():
     ensure("chromium")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=bin_folder() / "chromium",
-            args=["--disable-gpu", "--no-proxy-server", f"--disable-features={NOT_NEEDED}"],
-        )
+        browser = playwright.chromium.launch(executable_path=bin_folder() / "chromium", args=OPTIONS)
         yield browser
         browser.close()
 

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from scripts.programs import bin_folder, ensure
 from tests.checkouts import REGREEN
+from tests.servers.mesh import SERVERS
 from tests.servers.process import HOST, accepts_connections, free_port, run_unprivileged, server_process
 from tests.stories.installation import wait_for
 
 ROOT = Path(__file__).resolve().parents[2]
-SERVERS = {"postgres": 5432, "nats": 4222, "redis": 6379}
 
 
 def compose_config(folder):

@@ -6,11 +6,12 @@ import httpx
 import pytest
 
 from tests.checkouts import json_lines
-from tests.deploy.composed import SERVERS, Stack, compose_config
+from tests.deploy.composed import Stack, compose_config
 from tests.forges.systems import SYSTEMS
 from tests.onboarding.administration import CODE, Administration
 from tests.onboarding.newcomer import Newcomer, new_repository, web_url
 from tests.samples import CLEAN, UNFORMATTED
+from tests.servers.mesh import SERVERS
 from tests.stories.installation import wait_for
 
 

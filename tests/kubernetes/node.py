@@ -21,10 +21,11 @@ from tests.kubernetes.control_plane import IN_PODS
 from tests.kubernetes.images import images
 from tests.kubernetes.pod_runner import listen, relay, start
 from tests.kubernetes.policies import Peer, Policies
+from tests.servers.mesh import SERVERS
 from tests.servers.process import HOST
 
 # Every port that a pod might serve, whether or not it declares it.
-PORTS = (8080, 8081, 8082, 5432, 4222, 6379)
+PORTS = (8080, 8081, 8082, *SERVERS.values())
 
 
 class Node:

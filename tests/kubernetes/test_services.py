@@ -1,7 +1,6 @@
 """The bundled overlay's pods run as they are rendered, and fix a build."""
 
 import socket
-from contextlib import suppress
 from types import SimpleNamespace
 
 import httpx
@@ -17,10 +16,10 @@ from tests.kubernetes.images import PYTHON, REGREEN
 from tests.kubernetes.overlays import SERVICES, add_secrets, prepared
 from tests.kubernetes.policies import Peer
 from tests.samples import CLEAN, FORMAT, UNFORMATTED
-from tests.servers.process import HOST, LOOPBACK
+from tests.servers.mesh import SERVERS
+from tests.servers.process import HOST, answers
 from tests.stories.installation import wait_for
 
-SERVERS = {"postgres": 5432, "nats": 4222, "redis": 6379}
 WORKFLOW = ".github/workflows/ci.yml"
 
 
@@ -53,12 +52,6 @@ def configure(overlay, forge):
 def name_of(pod):
     labels = pod["metadata"]["labels"]
     return labels.get("app.kubernetes.io/component", labels["app.kubernetes.io/name"])
-
-
-def answers(url):
-    with suppress(httpx.TransportError):
-        return httpx.get(url, **LOOPBACK).is_success
-    return False
 
 
 @pytest.fixture(scope="module")

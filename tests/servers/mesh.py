@@ -12,6 +12,9 @@ import psycopg
 
 from tests.servers import local
 
+SERVERS = {"postgres": 5432, "nats": 4222, "redis": 6379}
+"""Their names and ports in Compose and in Kubernetes."""
+
 
 class Server:
     def __init__(self, url, local_program):

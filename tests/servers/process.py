@@ -12,6 +12,8 @@ import tempfile
 import time
 from contextlib import contextmanager, suppress
 
+import httpx
+
 from scripts.programs import bin_folder, ensure
 
 HOST = "127.0.0.1"
@@ -29,6 +31,12 @@ def free_port():
 def accepts_connections(port):
     with socket.socket() as client:
         return client.connect_ex((HOST, port)) == 0
+
+
+def answers(url):
+    with suppress(httpx.TransportError):
+        return httpx.get(url, **LOOPBACK).is_success
+    return False
 
 
 def user_name():

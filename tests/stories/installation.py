@@ -4,9 +4,8 @@ import os
 import signal
 import subprocess
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
-import httpx
 import yaml
 from sqlalchemy import bindparam, or_, select
 
@@ -16,7 +15,7 @@ from regreen_store.tables import OutboxRow, now
 from tests import warm_start
 from tests.checkouts import REGREEN, json_lines, run_regreen
 from tests.forges.records import OWNER
-from tests.servers.process import LOOPBACK, free_port
+from tests.servers.process import answers, free_port
 
 ONE_PROCESS = [[]]
 MESH = [["collector"], ["diagnoser"], ["planner"], ["operator"], ["operator"]]
@@ -68,9 +67,7 @@ class Process:
 
     def is_ready(self):
         assert self.child.poll() is None, self.output()
-        with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/readyz", **LOOPBACK).is_success
-        return False
+        return answers(f"{self.url}/readyz")
 
     def stop(self, how=signal.SIGTERM):
         self.child.send_signal(how)
