@@ -17,7 +17,7 @@ from regreen_events.catalog import Event, PollDue, Service, UpkeepDue
 from regreen_events.envelope import TYPE_PREFIX, Envelope
 from regreen_events.later import Later
 from regreen_store.outbox import IS_DUE, at_present
-from regreen_store.renewal import renewing
+from regreen_store.renewal import Renewals
 from regreen_store.store import Store
 from regreen_store.tables import OutboxRow, now
 from regreen_store.transaction import Transaction
@@ -27,12 +27,9 @@ log = logging.getLogger(__name__)
 
 _THE_EVENT = update(OutboxRow).where(OutboxRow.id == bindparam("event"))
 _TAKE = _THE_EVENT.where(IS_DUE).values(tries=OutboxRow.tries + 1)
-_TAKING = _TAKE.returning(
-    OutboxRow.id, OutboxRow.type, OutboxRow.service, OutboxRow.repo, OutboxRow.body, OutboxRow.tries
-)
-_CHANGE_OURS = _THE_EVENT.where(OutboxRow.claim == bindparam("token"), OutboxRow.state == "pending").returning(
-    OutboxRow.id
-)
+_TAKING = _TAKE.returning(OutboxRow.id, OutboxRow.type, OutboxRow.service, OutboxRow.body, OutboxRow.tries)
+_OURS = _THE_EVENT.where(OutboxRow.claim == bindparam("token"), OutboxRow.state == "pending")
+_CHANGE_OURS = _OURS.returning(OutboxRow.service, OutboxRow.repo)
 
 
 class ClaimLost(Exception):
@@ -53,7 +50,10 @@ class _Claim:
 
     def update(self, transaction: Transaction, **values: object) -> bool:
         ours = {"event": self.event_id, "token": self.token}
-        return transaction.session.connection().scalar(_CHANGE_OURS, ours | values) is not None
+        changed = transaction.session.connection().execute(_CHANGE_OURS, ours | values).all()
+        # The repository's next event may have been waiting for this one.
+        transaction.news.update(Line(Service(service), repo) for service, repo in changed)
+        return bool(changed)
 
 
 @dataclass
@@ -116,6 +116,7 @@ class Dispatcher:
         self._store = store
         self._handlers = handlers
         self._retries = retries or Retries()
+        self._renewals = Renewals(self._retries.lease_seconds)
 
     def deliver(self, event_id: str) -> None:
         claim = _Claim(event_id, uuid.uuid4().hex)
@@ -124,17 +125,13 @@ class Dispatcher:
             with metrics.HANDLER_SECONDS.labels(taken.service, taken.type).time():
                 outcome = self._try(taken, claim)
             metrics.EVENTS.labels(taken.service, taken.type, outcome).inc()
-            # The repository's next event has been waiting for this one.
-            self._store.tell([Line(Service(taken.service), taken.repo)])
 
     def _try(self, taken: Row[*tuple[Any, ...]], claim: _Claim) -> str:
         with ExitStack() as trace:
             try:
                 envelope = Envelope.decode(taken.body)
                 trace.enter_context(_traced(envelope))
-                with renewing(
-                    f"the lease on event {taken.id}", lambda: self._renew(claim), self._retries.lease_seconds
-                ):
+                with self._renewals.keeping(f"the lease on event {taken.id}", lambda: self._renew(claim)):
                     self._handle(envelope, taken.tries, claim)
             except ClaimLost:
                 log.warning("another process took over event %s", taken.id)

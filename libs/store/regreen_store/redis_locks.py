@@ -10,7 +10,7 @@ from redis.retry import Retry
 
 from regreen_events.later import Later
 from regreen_store.locks import WAIT_SECONDS, Busy, Fence
-from regreen_store.renewal import renewing
+from regreen_store.renewal import Renewals
 from regreen_store.store import Store
 
 log = logging.getLogger(__name__)
@@ -24,6 +24,7 @@ class RedisLocks:
     def __init__(self, store: Store, url: str, lease_seconds: float = 30) -> None:
         self._store = store
         self._lease_seconds = lease_seconds
+        self._renewals = Renewals(lease_seconds)
         self._redis = Redis.from_url(
             url,
             socket_timeout=TIMEOUT_SECONDS,
@@ -54,7 +55,7 @@ class RedisLocks:
             log.warning("could not ask Redis for the lock on %s: %s", repo, error)
             raise Later(f"Redis gave no lock on {repo}: {error}", AWAY_SECONDS) from None
         try:
-            with renewing(f"the lock on {repo}", lock.reacquire, self._lease_seconds):
+            with self._renewals.keeping(f"the lock on {repo}", lock.reacquire):
                 yield Fence.next(self._store, repo)
         finally:
             # A lock that is no longer ours is left alone, and one that we cannot reach runs out.

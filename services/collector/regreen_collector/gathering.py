@@ -4,6 +4,7 @@ import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from threading import Lock
 
 from regreen_checks.images import Images
 from regreen_checks.reproducing import FailedJob, stated_check
@@ -31,13 +32,6 @@ MAX_TESTS = 50
 MAX_DIFF_BYTES = 1 << 20
 
 
-@dataclass(frozen=True)
-class _Read:
-    log: str | None = None
-    failed_commands: tuple[str, ...] = ()
-    tests: int | None = None
-
-
 @dataclass
 class Gathering:
     run: Run
@@ -49,23 +43,14 @@ class Gathering:
     stated: Mapping[str, StatedCheck] = field(default_factory=dict)
     images: Images = field(default_factory=Images)
     notes: list[str] = field(default_factory=list)
+    _reading_code: Lock = field(default_factory=Lock)
 
     def jobs(
         self, failed: Sequence[tuple[Job, JobKind]], greens: Mapping[str, tuple[GreenJob, ...]]
     ) -> tuple[JobFailure, ...]:
         if len(failed) > MAX_JOBS:
             self.notes.append(f"Only the first {MAX_JOBS} of {len(failed)} failed jobs were read.")
-        read = side_by_side(self._read, [job for job, _ in failed[:MAX_JOBS]])
-        return tuple(
-            JobFailure(
-                job=job.model_copy(update={"tests": one.tests}),
-                kind=kind,
-                log=one.log,
-                check=job.check or self._check(job, one),
-                greens=greens.get(job.family, ()),
-            )
-            for (job, kind), one in zip(failed, read, strict=False)
-        )
+        return tuple(side_by_side(lambda one: self._job(*one, greens), failed[:MAX_JOBS]))
 
     def tests(self) -> tuple[FailedTest, ...]:
         try:
@@ -92,29 +77,38 @@ class Gathering:
             diff=self.store.put_blob(self.store.redact(diff).encode()),
         )
 
-    def _read(self, job: Job) -> _Read:
-        if not job.id:
-            return _Read()
+    def _job(self, job: Job, kind: JobKind, greens: Mapping[str, tuple[GreenJob, ...]]) -> JobFailure:
+        log = self._log(job) if job.id else None
+        with self._reading_code:
+            check = job.check or self._check(job, log or b"")
+        return JobFailure(
+            job=job.model_copy(update={"tests": tests_run(log) if log else None}),
+            kind=kind,
+            log=None if log is None else self.store.put_blob(log),
+            check=check,
+            greens=greens.get(job.family, ()),
+        )
+
+    def _log(self, job: Job) -> bytes | None:
         try:
             log, shortened = download(self.ci, self.run, job, self.store)
         except Refused as error:
             if isinstance(error, NotFound) and self.patient and not job.failure_reason:
                 raise Later(f"the log of {job.name} is not there yet", seconds=5) from None
             self.notes.append(self.store.redact(f"The log of {job.name} could not be read: {error}"))
-            return _Read()
+            return None
         if shortened:
             self.notes.append(f"The middle of the very long log of {job.name} was not read.")
-        return _Read(self.store.put_blob(log), () if job.check else tuple(failed_commands(log)), tests_run(log))
+        return log
 
-    def _check(self, job: Job, read: _Read) -> Check | None:
+    def _check(self, job: Job, log: bytes) -> Check | None:
         """The policy's check for the job, else its failing step as the repository declares it."""
-        log = self.store.blob(read.log) if read.log else b""
         passed = any(other.family == job.family for other in self.run.passed_jobs.values())
         failed = FailedJob(job.name, job.failed_step, log, siblings_passed=passed, images=self.images)
         check = stated_check(self.mirror.files(self.run.commit), self.stated, failed, job.family)
         if check is None and log.strip():
             files, definition = self._pipeline
-            check = failing_step(files, read.failed_commands, _causes(log), definition, failed)
+            check = failing_step(files, tuple(failed_commands(log)), _causes(log), definition, failed)
         if check is None:
             return None
         # A merged configuration comes from outside the repository, and a pipeline may spell out a secret.
