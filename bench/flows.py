@@ -21,7 +21,7 @@ from regreen_config.flows import Flow
 from scripts.programs import tool_path
 from tests.flows.changes import TO_REVIEW, TO_REWORK, TO_SORT, rework
 from tests.forges.github.double import GitHubDouble
-from tests.forges.records import BOT, PERSON, REVIEWER, Comment, Issue, Job, Review, now
+from tests.forges.records import BOT, PERSON, REVIEWER, STRANGER, Comment, Issue, Job, Review, now
 from tests.scripted_model import ScriptedModel
 from tests.stories.installation import Installation, wait_for
 
@@ -48,8 +48,8 @@ class Scene:
     def words(self, template: str) -> str:
         return template.format(self.chance.choice(TOPICS), self.chance.choice(TROUBLES), self.chance.choice(TOPICS))
 
-    def module(self) -> str:
-        names = [f"{self.chance.choice(TOPICS)}_{self.chance.randrange(10**6)}" for _ in range(8)]
+    def module(self, functions: int = 8) -> str:
+        names = [f"{self.chance.choice(TOPICS)}_{self.chance.randrange(10**6)}" for _ in range(functions)]
         body = "def {0}(rows):\n    kept = [row for row in rows if row.{0}]\n    return sorted(kept)[:{1}]\n"
         return "\n\n".join(body.format(name, self.chance.randrange(99)) for name in names)
 
@@ -110,6 +110,19 @@ def command(scene: Scene, size: int) -> tuple[Act, IsSeen]:
     return lambda: scene.forge.comment(scene.path, number, "/regreen explain"), scene.says("nothing to tell")
 
 
+def locating(scene: Scene, size: int) -> tuple[Act, IsSeen]:
+    """An outsider's report with a dozen names in it, for which no fix is tried."""
+    files = {f"pkg{n // 50}/part{n}.py": scene.module(functions=2) for n in range(size)}
+    scene.forge.push(scene.path, "main", files)
+    names = [files[path].split("(")[0].removeprefix("def ") for path in scene.chance.sample(list(files), 10)]
+    body = f'In 2.4.1, {", ".join(f"`{name}`" for name in names)} all fail with "the rows could not be sorted".'
+    issues = scene.project.issues
+    return (
+        lambda: scene.forge.open_issue(scene.path, "[Bug] Sorting crashes", body, by=STRANGER),
+        lambda: any(names[0] in comment.body for comment in issues[0].comments),
+    )
+
+
 def matrix(scene: Scene, size: int) -> tuple[Act, IsSeen]:
     scene.pull_request()
     jobs = scene.jobs(size, "failed")
@@ -118,12 +131,18 @@ def matrix(scene: Scene, size: int) -> tuple[Act, IsSeen]:
 
 CASES = {
     "A repository's first issue is labelled": (triage, 300, "open issues"),
+    "A reported bug is located": (locating, 5000, "files, not yet cloned"),
     "A review is posted": (review, 300, "files, and a sixth as many checks"),
     "Review feedback is sorted": (feedback, 100, "comments"),
     "`/regreen fix` has acted on feedback": (feedback_fix, 100, "comments"),
     "`/regreen explain` is answered": (command, 100, "comments"),
     "A red matrix is reported": (matrix, 50, "failed jobs"),
 }
+
+
+def doubles_cpu() -> float:
+    """They are this process's other threads, and the git programs that those start."""
+    return sum(os.times()[:4]) - time.thread_time()
 
 
 def measure(
@@ -137,13 +156,13 @@ def measure(
         act()
     forge.server.requests.clear()
     own, began = cpu_seconds(regreen.front), time.perf_counter()
-    doubles = time.process_time() - time.thread_time()
+    doubles = doubles_cpu()
     for hook in held:
         forge.deliver(hook)
     wait_for(f"the result of {name}", is_seen, seconds=600)
     seconds = time.perf_counter() - began
     regreen.settle(seconds=600)
-    own, doubles = cpu_seconds(regreen.front) - own, time.process_time() - time.thread_time() - doubles
+    own, doubles = cpu_seconds(regreen.front) - own, doubles_cpu() - doubles
     kinds = Counter(
         f"{one.method} {re.sub(r'[0-9a-f]*[0-9][0-9a-f]*', 'N', one.path)}" for one in forge.server.requests
     )
@@ -161,10 +180,11 @@ def main() -> None:
         model.says({"findings": []}, when=TO_REVIEW)
         model.says({"remarks": []}, when=TO_SORT)
         model.says(lambda call: rework((f"notes/{len(model.calls)}.txt", "", "Done\n"))(call), when=TO_REWORK)
-        policy = {"mode": "fix", "flows": [flow.value for flow in Flow if flow is not Flow.ISSUES]}
+        policy = {"mode": "fix", "flows": [flow.value for flow in Flow]}
         policy |= {"feedback": {"quiet_seconds": 0}, "review": {"checks_seconds": 3600}}
         models = {"editor": model.model(), "reviewer": model.model()}
-        settings = {"policy": policy, "models": models, "knowledge": {"embeddings": False}}
+        only_triage = [{"match": "*/triage-*", "flows": ["triage"]}]
+        settings = {"policy": policy, "policies": only_triage, "models": models, "knowledge": {"embeddings": False}}
         with Installation(forge, Path(scratch), **settings) as regreen:
             print("| Until | Input | Time | Regreen's CPU | The doubles' CPU | Forge requests |\n" + "|---" * 6 + "|")
             for title, (prepare, usual, unit) in CASES.items():

@@ -35,6 +35,8 @@ DATABASE_MEGABYTES = 128
 MEGABYTES_A_RUN = 0.5
 RUNS_BETWEEN_FAULTS = 8
 STALL_SECONDS = 120
+# They show that the faults were felt.
+SYMPTOMS = ("psycopg.errors.DiskFull", "No space left", "disk is full", "ReadTimeout")
 
 
 def deliver_until_acknowledged(forge, hooks):
@@ -128,6 +130,8 @@ def storm(layout, runs, seed, disks):
         wrongs = workload.wrongs(regreen, paths)
         print(f"{len(paths) * len(workload.RED)} red runs in {time.monotonic() - began:.0f} s, {len(wrongs)} wrong")
         print("\n".join([*(f"{count:5}  {name}" for name, count in sorted(mischief.struck.items()))]))
+        logged = "".join(process.output() for process in regreen.processes)
+        print("Mentions in the services' logs:", ", ".join(f"{logged.count(words)} of {words!r}" for words in SYMPTOMS))
         for path, differences in wrongs.items():
             print("", path, *differences, *workload.history(regreen, path), sep="\n")
         return len(wrongs)

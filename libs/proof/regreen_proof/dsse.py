@@ -1,7 +1,6 @@
 """The Dead Simple Signing Envelope, with one signature and no room for a second reading."""
 
 import base64
-import binascii
 from collections.abc import Iterable
 
 from cryptography.exceptions import InvalidSignature
@@ -39,7 +38,7 @@ def _encoded(data: bytes) -> str:
 def _decoded(text: str) -> bytes:
     try:
         data = base64.b64decode(text)
-    except (binascii.Error, ValueError):
+    except ValueError:
         data = b""
     if _encoded(data) != text:
         raise NotIntact("its base64 has been changed")

@@ -108,8 +108,6 @@ def add_red_run(incident: Incident, failure: Failure, faults: list[Fault], remed
 
 def add_passed_jobs(incident: Incident, run: Run, whole_run_passed: bool) -> bool:
     """Tells whether the incident is over."""
-    if run.series not in incident.red_jobs:
-        return False
     green = _green_jobs(incident.faults_by_series[run.series], run, of_our_fix=False)
     incident.red_jobs[run.series] -= green | ({""} if whole_run_passed else set())
     if not incident.red_jobs[run.series]:

@@ -13,6 +13,10 @@ def one_line(text: str, limit: int = 300) -> str:
     return line if len(line) <= limit else f"{line[: limit - 1]}…"
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def code(text: str) -> str:
     line = one_line(text)
     ticks = _ticks(line, 1)

@@ -10,7 +10,7 @@ from regreen_events.forge import BRANCH_PREFIX
 from regreen_events.incidents import Incident, Pull
 from regreen_events.plans import Describe, Edit, Way
 from regreen_planner import sections
-from regreen_planner.markup import bullets, code, link, one_line, paragraphs, plain, some
+from regreen_planner.markup import bullets, capitalised, code, link, one_line, paragraphs, plain, some
 
 MAX_SUBJECT = 60
 _SOURCES = {
@@ -64,7 +64,9 @@ def description(incident: Incident, fix: Fix, pull: Pull | None) -> Describe:
     others = [fault for fault in incident.faults if fault.cause.fingerprint not in fix.fingerprints]
     remaining = list(dict.fromkeys(code(fault.cause.summary) for fault in [*others, *fix.left]))
     changes = [f"{plain(edit.description)} ({_source(edit)}): {some(list(edit.paths))}" for edit in fix.edits]
-    body = paragraphs(
+    return proposal(
+        incident.id,
+        headline(fix.edits),
         _standing(fix, pull),
         "### Failure",
         sections.failed_run(fix.run),
@@ -76,14 +78,16 @@ def description(incident: Incident, fix: Fix, pull: Pull | None) -> Describe:
         f"Regreen cannot run the check as the CI does: {plain(fix.obstacle)}." if fix.obstacle else None,
         bullets([sections.before_and_after(proof) for proof in fix.proofs]),
         f"### Not fixed here\n\n{bullets(remaining)}" if remaining else None,
-        f"Close this and it is not opened again. Push to its branch and it is yours. Incident {code(incident.id)}.",
-    )
-    title = headline(fix.edits)
-    return Describe(
         number=pull.request.number if pull else None,
-        title=f"[Auto-Fix] {title[:1].upper()}{title[1:]}",
-        body=body,
         draft=pull.draft if pull else bool(fix.cautions) or not fix.proven,
+    )
+
+
+def proposal(incident: str, title: str, *parts: str | None, number: int | None = None, draft: bool = True) -> Describe:
+    """How every pull request of ours begins and ends."""
+    terms = f"Close this and it is not opened again. Push to its branch and it is yours. Incident {code(incident)}."
+    return Describe(
+        number=number, title=f"[Auto-Fix] {capitalised(title)}", body=paragraphs(*parts, terms), draft=draft
     )
 
 

@@ -33,8 +33,7 @@ class Planner:
     advance: Advancer
 
     def diagnosis_made(self, event: catalog.DiagnosisMade, turn: Turn) -> None:
-        run, faults = event.failure.run, list(event.faults)
-        failure = event.failure
+        failure, run, faults = event.failure, event.failure.run, list(event.faults)
         may_revert = failure.guarded_branch and failure.policy.reverts and failure.change is not None
         remedies = Dispensary(self.forges, run, may_revert=may_revert).remedies(faults)
         rewritten = history.rewritten(self.forges, turn.store, run)

@@ -8,7 +8,7 @@ from regreen_events.incidents import Incident
 from regreen_events.plans import Proof
 from regreen_logs.diagnosis import Category, Cause
 from regreen_planner import context
-from regreen_planner.markup import block, bullets, code, folded, link, paragraphs, plain, some
+from regreen_planner.markup import block, bullets, capitalised, code, folded, link, paragraphs, plain, some
 
 MAX_CAUSES = 5
 GUESS_BELOW = 0.5
@@ -24,7 +24,7 @@ ENDINGS = {
 
 
 def sentence(reason: str) -> str:
-    return f"{plain(reason[:1].upper() + reason[1:])}."
+    return f"{plain(capitalised(reason))}."
 
 
 def failed_run(run: Run) -> str:

@@ -46,6 +46,7 @@ class _Sender(Shape):
 class _Post(Shape):
     id: Id | None = None
     body: str | None = None
+    state: str | None = None
 
 
 class _Label(Shape):
@@ -87,6 +88,9 @@ def thread_notice(repo: Repo, name: str, payload: bytes) -> Notice:
 
 def _remarked(event: _ThreadEvent, kind: RemarkKind) -> list[Touch]:
     if event.action not in ("created", "submitted", "reviewed"):
+        return []
+    # GitHub wraps each reply in such a review. Its remarks on lines have deliveries of their own.
+    if event.review and event.review.state == "commented" and not event.review.body:
         return []
     # Gitea names neither a review nor the remarks in it.
     post = event.comment or event.review

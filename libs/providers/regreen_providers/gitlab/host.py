@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 from pydantic import SecretStr
 
+from regreen_config.connections import GitLab, Network
 from regreen_events.forge import PullRequest
 from regreen_providers.clone_urls import path_on_host
 from regreen_providers.errors import NotFound, Refused
 from regreen_providers.gitlab import shapes
 from regreen_providers.gitlab.transport import FULL_PAGES
-from regreen_providers.http import Api
+from regreen_providers.http import Api, token_header
 from regreen_providers.reading import Branch
 from regreen_repo.remote import Remote
 
@@ -21,6 +23,11 @@ class GitLabHost:
     api: Api
     web_url: str
     token: SecretStr | None
+
+    @classmethod
+    def of(cls, settings: GitLab, network: Network) -> Self:
+        url = settings.api_url.removesuffix("/api/v4")
+        return cls(Api(f"{url}/api/v4", network, token_header("PRIVATE-TOKEN", settings.token)), url, settings.token)
 
     @cached_property
     def account(self) -> shapes.Identified | None:

@@ -4,14 +4,13 @@ from regreen_config.connections import GitLab, Network
 from regreen_providers.gitlab.ci import GitLabCI
 from regreen_providers.gitlab.incoming import GitLabWebhook
 from regreen_providers.gitlab.talk import TalkingHost
-from regreen_providers.gitlab.transport import open_api, web_url
 from regreen_providers.provider import Provider
 
 
 def connect(name: str, settings: GitLab, network: Network) -> Provider:
-    api = open_api(settings, network)
+    host = TalkingHost.of(settings, network)
     return Provider(
-        ci=GitLabCI(name, api),
-        host=TalkingHost(api, web_url(settings), settings.token),
+        ci=GitLabCI(name, host.api),
+        host=host,
         webhook=GitLabWebhook(name, settings.webhook_secret) if settings.webhook_secret else None,
     )

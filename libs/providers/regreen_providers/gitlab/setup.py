@@ -6,14 +6,11 @@ from dataclasses import dataclass
 from regreen_config.connections import GitLab, Network
 from regreen_providers.gitlab.host import GitLabHost
 from regreen_providers.gitlab.incoming import SIGNING_PREFIX
-from regreen_providers.gitlab.transport import FULL_PAGES, open_api, web_url
+from regreen_providers.gitlab.shapes import User
+from regreen_providers.gitlab.transport import FULL_PAGES
 from regreen_providers.http import Api
 from regreen_providers.setup import Hook, Right, may_push
 from regreen_providers.shapes import Id, Shape
-
-
-class _User(Shape):
-    username: str
 
 
 class _Token(Shape):
@@ -39,7 +36,7 @@ class GitLabSetup:
     host: GitLabHost
 
     def account(self) -> str:
-        return self.host.api.at("user").get(_User).username
+        return self.host.api.at("user").get(User).username
 
     def rights(self, path: str) -> Iterator[Right]:
         api = self.host.api
@@ -71,4 +68,4 @@ def _lacking(hook: _Hook) -> tuple[str, ...]:
 
 
 def connect(settings: GitLab, network: Network) -> GitLabSetup:
-    return GitLabSetup(GitLabHost(open_api(settings, network), web_url(settings), settings.token))
+    return GitLabSetup(GitLabHost.of(settings, network))

@@ -14,7 +14,7 @@ from regreen_providers.gitlab import shapes
 from regreen_providers.gitlab.host import GitLabHost, merge_requests_from
 from regreen_providers.gitlab.pipelines import read_family
 from regreen_providers.gitlab.talk import DEVELOPER, user_id
-from regreen_providers.gitlab.transport import FULL_PAGES, open_api, thread_at, web_url
+from regreen_providers.gitlab.transport import FULL_PAGES, thread_at
 from regreen_providers.http import Api
 from regreen_providers.writing import Comment, Proposal, Writers
 from regreen_repo.remote import Remote
@@ -27,10 +27,8 @@ log = structlog.get_logger()
 
 
 def connect(name: str, settings: GitLab, network: Network) -> Writers:
-    api = open_api(settings, network)
-    return Writers(
-        reruns=GitLabRerunner(api), host=GitLabWriter(api, GitLabHost(api, web_url(settings), settings.token))
-    )
+    host = GitLabHost.of(settings, network)
+    return Writers(reruns=GitLabRerunner(host.api), host=GitLabWriter(host.api, host))
 
 
 @dataclass(frozen=True)
@@ -99,22 +97,22 @@ class GitLabWriter:
 
     def add_labels(self, thread: Thread, labels: Sequence[str]) -> None:
         if labels:
-            self._thread(thread).send("PUT", {"add_labels": ",".join(labels)})
+            thread_at(self.api, thread).send("PUT", {"add_labels": ",".join(labels)})
 
     def close(self, thread: Thread) -> None:
-        self._thread(thread).send("PUT", {"state_event": "close"})
+        thread_at(self.api, thread).send("PUT", {"state_event": "close"})
 
     def own_comments(self, thread: Thread) -> Iterator[Comment]:
         query = {"order_by": "created_at", "sort": "asc", **FULL_PAGES}
-        for note in self._thread(thread).at("notes").items(shapes.Note, query):
+        for note in thread_at(self.api, thread).at("notes").items(shapes.Note, query):
             if note.author and note.author.id == self._account.id and not note.system:
                 yield Comment(note.id, note.body)
 
     def add_comment(self, thread: Thread, body: str) -> None:
-        self._thread(thread).at("notes").send("POST", {"body": body})
+        thread_at(self.api, thread).at("notes").send("POST", {"body": body})
 
     def edit_comment(self, thread: Thread, comment_id: int, body: str) -> None:
-        self._thread(thread).at("notes", comment_id).send("PUT", {"body": body})
+        thread_at(self.api, thread).at("notes", comment_id).send("PUT", {"body": body})
 
     def own_issues(self, path: str) -> Iterator[Issue]:
         query = {"author_id": str(self._account.id), "order_by": "created_at", "sort": "desc", **FULL_PAGES}
@@ -129,7 +127,7 @@ class GitLabWriter:
 
     def remove_labels(self, thread: Thread, labels: Sequence[str]) -> None:
         if labels:
-            self._thread(thread).send("PUT", {"remove_labels": ",".join(labels)})
+            thread_at(self.api, thread).send("PUT", {"remove_labels": ",".join(labels)})
 
     def assign(self, path: str, number: int, logins: Sequence[str]) -> None:
         issue = self.api.at("projects", path, "issues", number)
@@ -168,9 +166,6 @@ class GitLabWriter:
         # GitLab would put the value of another variable, which may be a secret, in the place of `$NAME`.
         variables = [{"key": name, "value": value.replace("$", "$$")} for name, value in inputs.items()]
         self.api.at("projects", path, "pipeline").send("POST", {"ref": f"refs/heads/{branch}", "variables": variables})
-
-    def _thread(self, thread: Thread) -> Api:
-        return thread_at(self.api, thread)
 
     def _users(self, owner: str) -> list[int]:
         """`@name` is a user or else a group. An e-mail address finds only a user who has made it public."""

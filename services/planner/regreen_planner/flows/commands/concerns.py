@@ -19,7 +19,7 @@ def incidents_of(session: Session, news: News) -> list[IncidentRow]:
         owner = select(PullRow.incident).filter_by(repo=repo.key, number=thread.number)
         ways += [IncidentRow.id.in_(owner), (IncidentRow.kind == FAILURE) & (IncidentRow.red_pull == thread.number)]
     else:
-        ways.append(IncidentRow.record["issue_url"].as_string() == news.subject.url)
+        ways.append((IncidentRow.kind == FAILURE) & (IncidentRow.record["issue_url"].as_string() == news.subject.url))
     query = select(IncidentRow).filter_by(repo=repo.key).where(or_(*ways)).order_by(IncidentRow.opened_at.desc())
     # An answer is public, and must not give away that triage takes an issue for a security or legal report.
     rows = [row for row in session.scalars(query) if not row.record.get("concern")]

@@ -4,6 +4,7 @@ from regreen_events.plans import Describe
 from regreen_planner.editing.conversing import headline
 from regreen_planner.flows.feedback.record import FeedbackErrand, Point, Rework, Standing, Weight
 from regreen_planner.markup import bullets, code, link, one_line, paragraphs
+from regreen_planner.proposals import proposal
 
 MAX_LISTED = 25
 SPENT = "all attempts of this pull request's incident are used, and /regreen retry gives one more"
@@ -48,14 +49,13 @@ def commit_message(errand: FeedbackErrand, rework: Rework, points: list[Point]) 
 
 
 def description(errand: FeedbackErrand, rework: Rework, points: list[Point], checked: str) -> Describe:
-    title = headline(rework)
-    body = paragraphs(
+    return proposal(
+        errand.id,
+        headline(rework),
         f"For the review of {link(code(errand.title), errand.url)}. Merging this adds it to that branch.",
         "A model wrote it, so it is a draft for a person to judge.",
         "### Remarks",
         bullets(list(map(_point, points)), MAX_LISTED),
         "### Checks",
         checked,
-        f"Close this and it is not opened again. Push to its branch and it is yours. Incident {code(errand.id)}.",
     )
-    return Describe(title=f"[Auto-Fix] {title[:1].upper()}{title[1:]}", body=body, draft=True)

@@ -215,12 +215,8 @@ class FeedbackWorker(Worker):
 
     def _tell_of_push(self, commit: str) -> None:
         errand = self.errand
-        is_here = self.job.onto == errand.thread.number or errand.pull is None
-        place = (
-            code(commit[:10])
-            if is_here or not errand.pull
-            else link("a pull request against this branch", errand.pull.url)
-        )
+        other = None if self.job.onto == errand.thread.number else errand.pull
+        place = link("a pull request against this branch", other.url) if other else code(commit[:10])
         self._take_answers(place)
         errand.outcome = paragraphs(f"The latest changes are in {place}.", self.job.checked)
         self._finish(errand.outcome)

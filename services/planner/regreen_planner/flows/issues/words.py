@@ -7,7 +7,8 @@ from regreen_events.plans import Describe, Proof
 from regreen_planner.editing.conversing import headline
 from regreen_planner.flows.issues.record import Doubt, IssueErrand, Mend, Place
 from regreen_planner.flows.links import file_url
-from regreen_planner.markup import block, bullets, code, link, one_line, paragraphs, plain, some
+from regreen_planner.markup import block, bullets, capitalised, code, link, one_line, paragraphs, plain, some
+from regreen_planner.proposals import proposal
 from regreen_planner.sections import before_and_after
 
 DOUBTS = {
@@ -77,7 +78,9 @@ def description(
     others: str,
 ) -> Describe:
     title, reported = headline(mend), errand.issue.title if errand.issue else errand.title
-    body = paragraphs(
+    return proposal(
+        errand.id,
+        title,
         f"For {link(f'issue {errand.thread.number}', errand.url)}: {code(reported)}",
         "**Proven:** the new test failed without the fix and passed with it. A model wrote both, so this is a draft: "
         "see that the test asks for the behaviour that you want.",
@@ -87,10 +90,8 @@ def description(
         "### Cause",
         f"As the model sees it: {plain(mend.cause)}",
         "### Fix",
-        f"{plain(title[:1].upper() + title[1:])}: {some(list(changed))}",
+        f"{plain(capitalised(title))}: {some(list(changed))}",
         "### Verification",
         "Each run is from a clean tree, in Regreen's sandbox.",
         f"- {before_and_after(proof)}\n{others}".strip(),
-        f"Close this and it is not opened again. Push to its branch and it is yours. Incident {code(errand.id)}.",
     )
-    return Describe(title=f"[Auto-Fix] {title[:1].upper()}{title[1:]}", body=body, draft=True)

@@ -12,8 +12,8 @@ from regreen_events.flows.rules import PushSeen, RunSeen
 from regreen_events.plans import RunCheck, StartWorkflow
 from regreen_events.steering import Cancel, Retry, Steering
 from regreen_events.threads import News
-from regreen_llm.calls import Payer
 from regreen_planner import records
+from regreen_planner.editing.conversing import payer_for
 from regreen_planner.flows.desk import Desk
 from regreen_planner.flows.rules.choosing import Chooser
 from regreen_planner.flows.rules.compiling import Compiler
@@ -62,9 +62,7 @@ class RulesDesk(Desk[RulesErrand]):
             if (heard := Hearing(self.forges, self.store.redact).of(source)) is None:
                 return
             repo, name = heard.base.repo, heard.errand
-            choose = Chooser(
-                self.models, self.forges.settings.models, Payer(name, repo.key, name, "planner"), heard.policy
-            )
+            choose = Chooser(self.models, self.forges.settings.models, payer_for(name, repo), heard.policy)
             firings = Compiler(self.forges, choose, heard.policy, heard.occasion, heard.base).firings()
         except (InvalidSettings, MissingCommit) as error:
             turn.skip("event rules", str(error))
