@@ -32,7 +32,7 @@ BEFORE, UPDATED = state(1), state(2)
 
 
 def verdict(patch):
-    return undoes_update(Tree(BEFORE), Tree(UPDATED), Tree(UPDATED | patch))
+    return undoes_update(Tree(BEFORE), Tree(UPDATED), Tree(UPDATED | patch), sorted(patch))
 
 
 @pytest.mark.parametrize("path", [path for path in BEFORE if BEFORE[path] != UPDATED[path]])
@@ -82,4 +82,4 @@ def test_adapting_to_the_update_is_allowed(patch):
     [("", "return number*2\n", "return number + number\n"), ("node: '20.1'\n", "node: '22.3'\n", 'node:   "22.3"\n')],
 )
 def test_other_numbers_and_the_layout_of_a_versions_line_may_change(before, updated, patched):
-    assert undoes_update(*(Tree({"file": text}) for text in (before, updated, patched))) is None
+    assert undoes_update(*(Tree({"file": text}) for text in (before, updated, patched)), ["file"]) is None

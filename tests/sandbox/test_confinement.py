@@ -44,21 +44,21 @@ def test_a_linked_script_does_not_bring_its_neighbours(make_rig, home):
 
 
 def test_our_state_is_hidden_inside_a_visible_folder(make_rig, tmp_path):
-    files = {"tool": TOOL, "regreen.yaml": CANARY, "state/db": CANARY, "state/objects/pack": "borrowed"}
+    files = {"tool": TOOL, "regreen.yaml": CANARY, "state/db": CANARY}
     shown = write(tmp_path / "scripts", files)
     make_rig(path=[shown])
     rig = Rig(shown / "state/work", host_sandbox(shown / "cache", hidden=[shown / "state", shown / "regreen.yaml"]))
     rig.run("true", scope="other", setup=(setup(f"mkdir kept; echo {CANARY} > kept/file", "kept"),))
-    script = f"tool; cat own {shown}/state/objects/pack; {search(shown)}"
-    assert rig.output(script, files={"own": "own "}, readable=(shown / "state/objects",)) == "works\nown borrowed"
+    script = f"tool; cat own; {search(shown)}"
+    assert rig.output(script, files={"own": "own"}) == "works\nown"
 
 
 def test_only_the_tree_takes_writes(make_rig, tmp_path):
-    tools, objects = write(tmp_path / "scripts", {"tool": TOOL}), write(tmp_path / "objects", {"pack": "pack"})
-    targets = [tools / "tool", tools / "new", objects / "pack", tmp_path / "new"]
+    tools = write(tmp_path / "scripts", {"tool": TOOL})
+    targets = [tools / "tool", tools / "new", tmp_path / "new"]
     script = "".join(f"echo changed > {target} || true\n" for target in targets)
-    make_rig(path=[tools]).output(script, readable=(objects,))
-    assert [target.exists() and target.read_text() for target in targets] == [TOOL, False, "pack", False]
+    make_rig(path=[tools]).output(script)
+    assert [target.exists() and target.read_text() for target in targets] == [TOOL, False, False]
 
 
 def test_the_system_is_an_allow_list_and_gives_no_privilege(confined):
@@ -119,7 +119,7 @@ def test_a_command_cannot_change_the_download_caches(confined):
 def test_without_bubblewrap_only_the_users_own_job_runs(make_rig):
     rig = make_rig("unconfined")
     result = rig.run("true")
-    assert (result.confined, result.why_unconfined) == (False, rig.sandbox.why_unconfined())
+    assert not result.confined
     job = rig.job("touch ran", users_own=False)
     with pytest.raises(SandboxUnavailable, match=r"No permissions to create new namespace.*user namespaces"):
         rig.sandbox.run(job)

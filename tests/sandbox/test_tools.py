@@ -182,12 +182,12 @@ def test_the_checkouts_node_modules_is_lent_and_never_written(make_rig, way, che
 
 def test_nothing_else_of_the_checkout_shows(make_rig, checkout, home):
     environment(checkout / ".venv", {f"{SITE}/shop.pth": f"{checkout}/src"})
-    write(checkout, {".git/objects/pack": "borrowed", "lib/x": CANARY})
+    write(checkout, {".git/objects/pack": CANARY, "lib/x": CANARY})
     (home / "link").symlink_to(checkout)
     rig = make_rig(path=[home / "link/.venv/bin", checkout / "bin", checkout])
-    script = f"pwd; ls -A {home}/link/; ls .git bin; cat .git/objects/pack; grep -rs {CANARY} {home} || true"
-    output = rig.output(script, files={"bin/a": ""}, stands_in_for=home / "link", readable=(checkout / ".git/objects",))
-    assert output.split() == [str(checkout), ".git", ".venv", "bin", ".git:", "objects", "bin:", "a", "borrowed"]
+    script = f"pwd; ls -A {home}/link/; ls bin; grep -rs {CANARY} {home} || true"
+    output = rig.output(script, files={"bin/a": ""}, stands_in_for=home / "link")
+    assert output.split() == [str(checkout), ".venv", "bin", "a"]
 
 
 def test_a_virtual_environment_from_set_up_works_in_the_next_tree(make_rig, way):

@@ -1,5 +1,6 @@
 """From the arguments to the exit code."""
 
+import gc
 import json
 import logging
 import os
@@ -46,6 +47,7 @@ def heal_checkout(
     if proof and (proof.is_dir() or not os.access(proof.parent, os.W_OK)):
         raise UsageError(f"cannot write the proof to {proof}")
     logging.disable()
+    gc.freeze()  # What the imports made need not be walked again, at exit least of all.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) != signal.SIG_IGN:
             signal.signal(ending, lambda number, _: sys.exit(128 + number))

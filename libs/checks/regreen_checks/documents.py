@@ -76,6 +76,11 @@ def upwards(directory: str) -> list[str]:
     return ["/".join(parts[:length]) for length in range(len(parts), 0, -1)] + ["."]
 
 
+def lies_in(path: str, directory: str) -> bool:
+    return directory == "." or path.startswith(f"{directory}/")
+
+
+@once_per_files
 def exists(files: Files, directory: str, name: str) -> bool:
     return files.read(join(directory, name)) is not None
 

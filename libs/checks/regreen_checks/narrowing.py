@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 
 from regreen_checks.calls import Call
+from regreen_checks.documents import lies_in
 from regreen_checks.installs import install_kind, is_preamble
 from regreen_checks.programs import compares_tree, python_linters
 from regreen_checks.shell import EACH, is_literal, written
@@ -57,7 +58,7 @@ def narrowed(calls: Sequence[Call], failing: Sequence[Call], paths: Sequence[str
 
 
 def _covers(call: Call, paths: Sequence[str]) -> bool:
-    return not paths or call.directory == "." or any(path.startswith(f"{call.directory}/") for path in paths)
+    return not paths or any(lies_in(path, call.directory) for path in paths)
 
 
 def _stands_alone(call: Call) -> bool:

@@ -1,7 +1,7 @@
 """What a check needs before it runs, gathered piece by piece."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from regreen_checks.shell import ROOT, is_literal
@@ -10,6 +10,13 @@ from regreen_events.checks import SetupStep
 HOME = ".git/regreen"
 """Where set-up puts its programs. Git never lists what is in the throw-away `.git`, and linters skip it by default."""
 SHORTCUTS = f"{HOME}/shortcuts"
+
+# Prints the wheel that comes with Python, where its distribution has left that in one of the two usual places.
+_PIP_WHEEL = (
+    "import ensurepip, glob, sysconfig; "
+    'folder = sysconfig.get_config_var("WHEEL_PKG_DIR") or ensurepip.__path__[0] + "/_bundled"; '
+    'print(max(glob.glob(folder + "/pip-*.whl"), default=""))'
+)
 
 
 @dataclass
@@ -85,3 +92,14 @@ def exports(environment: Mapping[str, str]) -> list[str]:
         for name, value in environment.items()
         if name.isidentifier() and is_literal(value) and ROOT not in value
     ]
+
+
+def tool_environment(folder: str, arguments: Iterable[str]) -> str:
+    """Lines that make a virtual environment with just what pip is asked for. Adding pip would take the longest."""
+    lines = [
+        f"python3 -m venv --without-pip {folder}",
+        f"pip_wheel=$(python3 -I -c {shlex.quote(_PIP_WHEEL)})",
+        f'[ -n "$pip_wheel" ] || {folder}/bin/python -m ensurepip >/dev/null',
+        f'PYTHONPATH="$pip_wheel" {folder}/bin/python -m pip install --quiet {shlex.join(arguments)}',
+    ]
+    return "\n".join(lines)

@@ -16,7 +16,7 @@ from regreen_checks.calls import Call
 from regreen_checks.documents import join, relative
 from regreen_checks.installs import IN_AN_ENVIRONMENT, Install, install_kind
 from regreen_checks.launchers import Source
-from regreen_checks.preparation import HOME, Preparation, exports
+from regreen_checks.preparation import HOME, Preparation, exports, tool_environment
 from regreen_checks.programs import NEED_THE_PROJECT, python_linters
 from regreen_checks.python_project import (
     ENVIRONMENT,
@@ -192,10 +192,7 @@ class PythonSetup:
             wanted = sorted({str(each) for requirements in self._tools.values() for each in requirements})
             commands = shlex.join(f"../bin/{name}" for name in sorted(self._tools))
             lines = [
-                f"python3 -m venv {_TOOLS}",
-                f"{_TOOLS}/bin/python -m pip install --quiet {shlex.join(wanted)}",
-                # pip is most of the folder's size, and only pip-tools needs it.
-                *([] if "pip-compile" in self._tools else [f"rm -r {_TOOLS}/lib/*/site-packages/pip"]),
+                tool_environment(_TOOLS, wanted),
                 f"mkdir {_TOOLS}/commands && ln -s {commands} {_TOOLS}/commands",
             ]
             preparation.steps.append(SetupStep(command="\n".join(lines), keeps=(_TOOLS,)))

@@ -80,6 +80,7 @@ class Runner:
         last = (result.commands or result.setup)[-1]
         limit = {
             Ending.OUT_OF_TIME: f"timed out after {self.limits.seconds:g} seconds",
+            Ending.OUT_OF_MEMORY: f"ran out of memory at {self.limits.memory_bytes >> 20} MB",
             Ending.TOO_MUCH_OUTPUT: f"printed more than {self.limits.output_bytes >> 20} MB",
         }.get(last.ending)
         # In the form of a CI log, so that it is read like one.

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from regreen_checks.calls import Call, trace
 from regreen_checks.declared import Declaration, declarations, is_safe
+from regreen_checks.documents import lies_in
 from regreen_checks.installs import install_kind, is_preamble
 from regreen_checks.narrowing import narrowed, reads_only_source, real_work
 from regreen_checks.places import tracked_paths
@@ -124,7 +125,7 @@ class _Choice:
 
     def _reaches(self, index: int) -> bool:
         folders = {call.directory for call in self._failing(index)}
-        return any(each == "." or path.startswith(f"{each}/") for each in folders for path in self.named)
+        return any(lies_in(path, each) for each in folders for path in self.named)
 
     def _echo_rank(self, index: int) -> tuple[object, ...]:
         each = self._declared[index]

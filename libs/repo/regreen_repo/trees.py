@@ -13,6 +13,7 @@ class TreeFiles:
     def __init__(self, tree: pygit2.Tree) -> None:
         self._tree = tree
         self._paths: Sequence[str] = ()
+        self._folders: dict[str, pygit2.Object | None] = {}
 
     def paths(self) -> Sequence[str]:
         self._paths = self._paths or _paths(self._tree)
@@ -27,10 +28,18 @@ class TreeFiles:
         return None if entry is None else entry.filemode
 
     def _entry(self, path: str) -> pygit2.Object | None:
-        try:
-            return self._tree[path]
-        except (KeyError, ValueError):
-            return None
+        folder, inside, name = path.rpartition("/")
+        # libgit2 would unpack a wide folder again for each file that is looked for under it.
+        if inside and folder not in self._folders:
+            self._folders[folder] = _child(self._tree, folder)
+        return _child(self._folders[folder] if inside else self._tree, name)
+
+
+def _child(tree: pygit2.Object | None, path: str) -> pygit2.Object | None:
+    try:
+        return tree[path] if isinstance(tree, pygit2.Tree) else None
+    except (KeyError, ValueError):
+        return None
 
 
 def changed_paths(old: Iterable[pygit2.Object], new: Iterable[pygit2.Object], prefix: str = "") -> set[str]:

@@ -70,8 +70,9 @@ class Confined(Workplace):
         self._bwrap, self._place = bwrap, self.checkout or TREE
         self._layers: list[Path] = []
         self._beside_tree: Path | None = None
-        self._view = system_view() | machine.tools.view | self._links_to_given_folders()
-        self._readable = [path.resolve() for path in job.readable if path.exists()]
+        self._view = system_view() | machine.tools.view
+        if job.stands_in_for:
+            self._view.reach(job.stands_in_for.absolute())
         self._hidden = {path.resolve() for path in hidden}
         shown = machine.tools.view.paths
         self._secrets = {secret for path in (*shown, *SETTINGS_AMONG_PROGRAMS) for secret in secrets_in(path)}
@@ -125,10 +126,9 @@ class Confined(Workplace):
         } | self._system_files
         if command.network and HOSTS.exists():
             own[HOSTS] = Mount(Kind.GIVEN, HOSTS)
-        lent = {self._place / place: self._lend(place, real, overlays) for place, real in self.borrowed.items()}
-        for path, mount in (lent | {path: Mount(Kind.SHOWN, path) for path in self._readable}).items():
-            if not path.is_relative_to(self._place) or folders.is_direct(self.tree, path.relative_to(self._place)):
-                own.setdefault(path, mount)
+        for place, real in self.borrowed.items():
+            if folders.is_direct(self.tree, place):
+                own.setdefault(self._place / place, self._lend(place, real, overlays))
         return own
 
     def _lend(self, place: Path, real: Path, overlays: overlay.Overlays) -> Mount:
@@ -158,12 +158,6 @@ class Confined(Workplace):
         named = {name: Path(value) for name, value in self.machine.network.variables.items() if value.startswith("/")}
         files = {name: path.resolve() for name, path in named.items() if path.is_file()}
         return {name: file for name, file in files.items() if folders.lies_in(file, [self._place, *self._hidden])}
-
-    def _links_to_given_folders(self) -> View:
-        view = View()
-        for folder in filter(None, (self.job.stands_in_for, *self.job.readable)):
-            view.reach(folder.absolute())
-        return view
 
     def _write_system_files(self) -> dict[Path, Mount]:
         user, group = os.getuid(), os.getgid()

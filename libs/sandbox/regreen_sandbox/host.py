@@ -58,7 +58,7 @@ class HostSandbox:
             steps = Steps.of(job, cache, workplace.cache_label)
             holds.callback(workplace.clear)
             result = steps.run(_Stage(workplace, self._routes, self._stopped))
-        return replace(result, confined=not problem, why_unconfined=problem)
+        return replace(result, confined=not problem)
 
     def _machine(self) -> Machine:
         bash = shutil.which("bash", path=os.pathsep.join([SYSTEM_PATH, self._environ.get("PATH", "")]))

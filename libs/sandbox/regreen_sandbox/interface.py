@@ -80,8 +80,6 @@ class Job:
     setup: tuple[Setup, ...] = ()
     tool_folders: tuple[str, ...] = ()
     """Folders of the tree that go to the front of PATH."""
-    readable: tuple[Path, ...] = ()
-    """Folders of this machine that the tree refers to, such as borrowed git objects."""
     stands_in_for: Path | None = None
     """The user's checkout. The tree appears at its path, so that an editable install finds the tree's code."""
     users_own: bool = False
@@ -132,7 +130,6 @@ class JobResult:
     confined: bool
     changes_left_out: tuple[str, ...] = ()
     """Paths that changed, or may have, but are too large or cannot be read. With any, `changes` is not the whole."""
-    why_unconfined: str | None = None
 
 
 class Sandbox(Protocol):

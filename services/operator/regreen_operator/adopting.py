@@ -11,14 +11,14 @@ def verdicts_on(work: Work, ways: set[Way]) -> list[Verdict]:
     bench = work.bench
     base = bench.mirror.files(bench.base_tree)
     by_tool, protected = ways <= {Way.FIXER}, work.policy.protected
+    changes = bench.changes()
     verdicts = review(
-        bench.changes(), by_tool=by_tool, files=base, protected=protected, categories=work.plan.categories
+        changes, by_tool=by_tool, files=base, protected=protected, categories=work.plan.categories
     )
-    before_update = work.plan.base.updates_from
-    if before_update and (
-        why := undoes_update(bench.mirror.files(before_update), base, bench.mirror.files(bench.tree))
-    ):
-        verdicts.insert(0, Verdict(level=Level.REFUSE, guard="update", reason=why.removeprefix("it "), path=""))
+    if before_update := work.plan.base.updates_from:
+        before, patched = bench.mirror.files(before_update), bench.mirror.files(bench.tree)
+        if why := undoes_update(before, base, patched, [change.path for change in changes]):
+            verdicts.insert(0, Verdict(level=Level.REFUSE, guard="update", reason=why.removeprefix("it "), path=""))
     return verdicts
 
 

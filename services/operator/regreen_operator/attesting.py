@@ -1,19 +1,23 @@
 """On `seal.due`: sign an incident's evidence as it stands."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from sqlalchemy import bindparam, update
 
 from regreen_events.catalog import SealDue
-from regreen_events.chains import with_evidence
+from regreen_events.chains import Entry, with_evidence
 from regreen_proof import bundle
 from regreen_proof.summary import summarise
 from regreen_store import ledger
 from regreen_store.dispatch import Turn
 from regreen_store.proof_tables import BundleRow
 from regreen_store.store import Store
+
+_REPLACE = update(BundleRow).where(BundleRow.incident == bindparam("of"))
 
 
 @dataclass(frozen=True)
@@ -22,20 +26,26 @@ class Notary:
 
     def __call__(self, event: SealDue, turn: Turn) -> None:
         with turn.store.reading() as session:
-            known, head = session.get(BundleRow, event.incident), ledger.head(session, event.incident)
-            if head is None or (known and known.head == head):
+            read = cache(partial(ledger.links, session))
+            if not read(event.incident):  # Retention has removed it.
                 return
-            made = bundle.make(event.incident, partial(ledger.links, session), turn.store.blob)
-        packed = zlib.compress(bundle.sign(made, self.key), 1)
+            made = bundle.make(event.incident, read, turn.store.blob)
+        row = {"head": made.head, "packed": zlib.compress(bundle.sign(made, self.key), 1)}
         with turn.finish() as transaction:
-            transaction.session.merge(BundleRow(incident=event.incident, head=made.head, packed=packed))
+            if not transaction.insert_new(BundleRow, incident=event.incident, **row):
+                transaction.session.connection().execute(_REPLACE, {"of": event.incident, **row})
 
 
-def evidence_note(store: Store, incident: str, page: str) -> str:
-    """For a pull request. With the head on the forge, nobody can quietly shorten or rewrite the chain."""
+def read_evidence(store: Store, incident: str) -> tuple[list[Entry], str | None]:
+    """The incident's entries with those that it rests on, and its chain's head."""
     with store.reading() as session:
-        summary = summarise(with_evidence(incident, partial(ledger.links, session)))
-        head = ledger.head(session, incident)
+        read = cache(partial(ledger.links, session))
+        return with_evidence(incident, read), next((digest for _, digest in reversed(read(incident))), None)
+
+
+def evidence_note(entries: Sequence[Entry], head: str | None, incident: str, page: str) -> str:
+    """For a pull request. With the head on the forge, nobody can quietly shorten or rewrite the chain."""
+    summary = summarise(entries)
     runs = sum(2 * proof.times for proof in summary.runs)
     in_full = f" [The console]({page}) shows every step." if page else ""
     return (

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -79,12 +79,13 @@ class Operator:
     writers: Mapping[str, Writers]
     witness: Witness
     locks: Locks
+    _noted_accounts: set[tuple[str, str]] = field(default_factory=set, init=False)
 
     def __call__(self, event: PlanMade, turn: Turn) -> None:
         plan = event.plan
         tracing.note({**tracing.about(plan.base), "regreen.incident": plan.incident})
         with self.locks.hold(plan.base.repo.key) as fence:
-            work = Work(plan, turn, fence, self.forges, self.writers, self.witness, patch=plan.patch)
+            work = Work(plan, turn, fence, self.forges, self.writers, self.witness, self._noted_accounts, patch=plan.patch)
             result = work.result(*_carry_out(work))
             still_fails = result.stop is None and any(not proof.after.passed for proof in result.proofs)
             with turn.finish() as transaction:

@@ -42,6 +42,11 @@ def run_fixer(step: RunFixer, work: Work) -> None:
     if kept:
         edit = Edit(way=Way.FIXER, description=fix.description, by_hand=fix.by_hand, cause=step.cause)
         _adopt_files(work, tested, kept, edit)
+    elif left_out := [path for path in result.changes_left_out if fix.any_file or path in fix.paths]:
+        work.notes.append(
+            f"The fixer's change to {left_out[0]} was left out: it is too large, cannot be read, "
+            "or would move locked packages to another host."
+        )
     elif ran.in_setup or ran.cut_short or ran.exit_code in (126, 127):
         work.notes.append(
             f"Regreen could not run the fixer here: {ran.cut_short or ran.setup_failure or _last_line(log)}"

@@ -7,7 +7,7 @@ from regreen_events import tracing
 from regreen_events.forge import PullRequest, PullState
 from regreen_events.plans import Comment, Describe, Pushed, Withdraw
 from regreen_events.threads import Thread, ThreadKind
-from regreen_operator.attesting import evidence_note
+from regreen_operator.attesting import evidence_note, read_evidence
 from regreen_operator.authorship import Post, signed
 from regreen_operator.comments import comment, keep_comment
 from regreen_operator.outgoing import safe_markdown, safe_text
@@ -18,7 +18,6 @@ from regreen_operator.work import Work
 from regreen_providers.errors import Refused
 from regreen_providers.writing import Proposal
 from regreen_repo.owners import owners_of
-from regreen_store import ledger
 
 MAX_TITLE = 200
 _OPENED, _REDRAFTED = "pull request opened", "draft state changed"
@@ -27,10 +26,12 @@ _OPENED, _REDRAFTED = "pull request opened", "draft state changed"
 def describe(step: Describe, work: Work) -> None:
     draft = step.draft or bool(work.verdicts)
     page = work.forges.settings.console.page_of(work.plan.incident)
-    body = f"{safe_markdown(step.body, work.redact)}\n\n{evidence_note(work.turn.store, work.plan.incident, page)}"
+    entries, head = read_evidence(work.turn.store, work.plan.incident)
+    body = f"{safe_markdown(step.body, work.redact)}\n\n{evidence_note(entries, head, work.plan.incident, page)}"
     proposal = Proposal(safe_text(step.title, work.redact)[:MAX_TITLE], body, draft)
     if step.number is not None:
-        _rewrite(step.number, proposal, work)
+        drafts = [entry.data["draft"] for entry in entries if entry.kind in (_OPENED, _REDRAFTED)]
+        _rewrite(step.number, proposal, drafts[-1] if drafts else None, work)
     elif work.pushed:
         _open(work.pushed, replace(proposal, body=signed(proposal.title, body)), work)
     else:
@@ -53,7 +54,7 @@ def _open(pushed: Pushed, proposal: Proposal, work: Work) -> None:
     work.record(_OPENED, number=pull.number, url=pull.url, draft=pull.draft)
 
 
-def _rewrite(number: int, ours: Proposal, work: Work) -> None:
+def _rewrite(number: int, ours: Proposal, left_as_draft: bool | None, work: Work) -> None:
     """A title, a text or a draft state that a person has changed stays as they left it."""
     work.pull_request = before = our_pull(number, work)
     if before.state is not PullState.OPEN:
@@ -62,7 +63,7 @@ def _rewrite(number: int, ours: Proposal, work: Work) -> None:
     wanted = Proposal(
         title=ours.title if post.has_our_title(before.title) else before.title,
         body=post.updated(ours.title, ours.body),
-        draft=ours.draft if _left_as_draft(work) in (None, before.draft) else before.draft,
+        draft=ours.draft if left_as_draft in (None, before.draft) else before.draft,
     )
     if post.is_edited:
         keep_comment(Thread(work.repo.path, ThreadKind.PULL_REQUEST, number), f"{EDITED}\n\n{ours.body}", work)
@@ -73,12 +74,6 @@ def _rewrite(number: int, ours: Proposal, work: Work) -> None:
                 _ask_for_review(work.pull_request, before.commit, work)
         if work.pull_request.draft != before.draft:
             work.record(_REDRAFTED, number=number, draft=work.pull_request.draft)
-
-
-def _left_as_draft(work: Work) -> bool | None:
-    with work.turn.store.reading() as session:
-        entries = ledger.read(session, work.plan.incident)
-    return next((entry.data["draft"] for entry in reversed(entries) if entry.kind in (_OPENED, _REDRAFTED)), None)
 
 
 def withdraw(step: Withdraw, work: Work) -> None:

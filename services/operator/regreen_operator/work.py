@@ -32,6 +32,8 @@ class Work:
     forges: Forges
     writers: Mapping[str, Writers]
     witness: Witness
+    noted_accounts: set[tuple[str, str]]
+    """The hosts and accounts that this process has put on record as ours."""
 
     patch: str | None = None
     edits: list[Edit] = field(default_factory=list)
@@ -109,14 +111,16 @@ class Work:
         """The mode, the lock and the brakes must all allow it. The intent is on record before the write."""
         if list(Mode).index(self.policy.mode) < list(Mode).index(needs):
             raise Declined(f"{self.policy.mode} mode does not allow Regreen to {what}")
-        account = None if self.repo.is_local else self.forge_writer.account()
+        account = None if self.repo.is_local else (self.repo.host, self.forge_writer.account())
         with self.turn.transaction() as transaction:
             self.fence.check(transaction)
-            if account:
-                note_account(transaction, self.repo.host, account)
+            if account and account not in self.noted_accounts:
+                note_account(transaction, *account)
             if reason := reserve_write(transaction, self.repo, self.forges.settings.writes_per_hour):
                 raise Held(reason)
             transaction.record(self.plan.incident, "writing", plan=self.plan.id, what=what, **details)
+        if account:
+            self.noted_accounts.add(account)
         metrics.WRITES.labels(what).inc()
         yield
 

@@ -59,8 +59,8 @@ def _importers(files: Files, name: str) -> dict[str, list[str]]:
     """The files that import it, by the folder of their package, where no package around them declares it."""
     imports = re.compile(rf"""\b(from|import|require)\s*\(?\s*['"]{re.escape(name)}(/[^'"\s]*)?['"]""")
     found: dict[str, list[str]] = {}
-    for path in files.paths():
-        if _SOURCE.search(path) and "node_modules/" not in path and imports.search(read_text(files, path)):
+    for path in filter(_SOURCE.search, files.paths()):
+        if "node_modules/" not in path and name in (text := read_text(files, path)) and imports.search(text):
             # A package.json with no name and no dependencies only sets the folder's type of module.
             around = [
                 each for each in packages_around(files, parent(path)) if "name" in each.manifest or each.dependencies
@@ -74,7 +74,7 @@ def _importers(files: Files, name: str) -> dict[str, list[str]]:
 def _addition(scene: Scene, job: Job, name: str, importers: list[str]) -> Addition | None:
     files = scene.files
     paths = [path for path in files.paths() if "node_modules/" not in path]
-    sources = [path for path in paths if _SOURCE.search(path) and path not in importers]
+    sources = set(filter(_SOURCE.search, paths)).difference(importers)
     own = {part for path in sources for part in _SOURCE.sub("", path).split("/")}
     own |= {str(package.manifest.get("name")) for package in all_packages(files)}
     alias = re.compile(rf"""['"^]({re.escape(name)}|{re.escape(name.partition("/")[0])}/[*(].*?)['"$]*\s*:""")

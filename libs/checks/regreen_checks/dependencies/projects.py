@@ -14,7 +14,7 @@ from regreen_checks.dependencies.scene import Scene
 from regreen_checks.documents import exists, items, join, parent, read_toml, table, upwards
 from regreen_checks.packages import install_root, manager_of, members, packages_around
 from regreen_checks.requirements import Project
-from regreen_repo.files import Files, read_text
+from regreen_repo.files import Files, paths_ending, read_text
 
 MANAGERS: dict[str, Manager] = {
     "npm": npm.MANAGER,
@@ -106,7 +106,8 @@ def _is_python_project(files: Files, folder: str) -> bool:
 
 def _python_manifests(files: Files, folder: str) -> list[str]:
     start = "" if folder == "." else f"{folder}/"
-    paths = [path for path in files.paths() if path.startswith(start) and _PYTHON_MANIFEST.fullmatch(path, len(start))]
+    likely = paths_ending(files, ".toml", "setup.py", ".cfg", ".ini", ".txt", ".in")
+    paths = [path for path in likely if path.startswith(start) and _PYTHON_MANIFEST.fullmatch(path, len(start))]
     return [path for path in paths if not (path.endswith(".txt") and is_compiled(read_text(files, path)))]
 
 

@@ -16,7 +16,7 @@ from regreen_checks.dependencies.shipping import as_fix
 from regreen_checks.documents import parent
 from regreen_checks.fix import Fix
 from regreen_logs.diagnosis import Cause
-from regreen_repo.files import Files, read_text
+from regreen_repo.files import Files, paths_ending, read_text
 
 _MISSING = re.compile(
     r"""(?:No module named|library stub for module named|Unable to import) ['"]([A-Za-z][\w.]{0,100})['"]"""
@@ -95,8 +95,8 @@ def _modules(cause: Cause) -> list[str]:
 def _importers(files: Files, missing: str) -> dict[str, list[str]]:
     """The files that import it, by the part of the name that one package provides."""
     found: dict[str, list[str]] = {}
-    for path in files.paths():
-        if path.endswith(".py") and missing.partition(".")[0] in (text := read_text(files, path)):
+    for path in paths_ending(files, ".py"):
+        if missing.partition(".")[0] in (text := read_text(files, path)):
             imported = (name for name in _imports(text) if f"{name}.".startswith(f"{missing}."))
             for module in dict.fromkeys(map(_provided_part, imported)):
                 found.setdefault(module, []).append(path)
@@ -122,7 +122,7 @@ def _imports(text: str) -> Iterator[str]:
 
 def _addition(scene: Scene, job: Job, module: str, importers: list[str]) -> Addition | None:
     name, declared = canonical(PYTHON_PACKAGES.get(module, module)), declared_names(scene.files, job)
-    sources = [path for path in scene.files.paths() if path.endswith((".py", ".pyi", ".pyx")) and path not in importers]
+    sources = set(paths_ending(scene.files, ".py", ".pyi", ".pyx")).difference(importers)
     own = {part for path in sources for part in path.rpartition(".")[0].split("/")}
     own |= {part for path in importers for part in path.split("/")[:-1]}
     version = locked_version(scene.files, job, name)

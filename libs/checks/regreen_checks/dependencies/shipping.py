@@ -17,7 +17,7 @@ from regreen_checks.dependencies.mender.job import NPM, Job
 from regreen_checks.dependencies.projects import MANAGERS
 from regreen_checks.dependencies.scene import Scene
 from regreen_checks.fix import Fix, as_typed
-from regreen_checks.preparation import HOME
+from regreen_checks.preparation import HOME, tool_environment
 from regreen_events.checks import SetupStep
 
 _PROGRAM = f"{HOME}/mender.pyz"
@@ -36,8 +36,7 @@ def as_fix(scene: Scene, jobs: Sequence[Job], description: str, by_hand: str = "
             folders += own.tool_folders
     tools = {tool(scene.files, lock) for _, lock in locks if (tool := MANAGERS[lock.manager].python_tool)}
     if missing := sorted(tool for tool in tools if not _is_on_path(Requirement(tool))):
-        install = f"{_ENVIRONMENT}/bin/python -m pip install --quiet --no-compile {shlex.join(missing)}"
-        setup.append(SetupStep(command=f"python3 -m venv {_ENVIRONMENT} && {install}", keeps=(_ENVIRONMENT,)))
+        setup.append(SetupStep(command=tool_environment(_ENVIRONMENT, ["--no-compile", *missing]), keeps=(_ENVIRONMENT,)))
         folders.append(f"{_ENVIRONMENT}/bin")
     check = scene.check.model_copy(
         update={

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from regreen_checks.dependencies.mender.locked import is_lock, locked_versions
@@ -25,8 +25,10 @@ class Update:
 
 def updated_packages(before_update: Files, updated: Files) -> list[Update]:
     found = []
-    for path in _changed(before_update, updated, _may_list_packages):
+    for path in sorted(filter(_may_list_packages, {*before_update.paths(), *updated.paths()})):
         old, new = read_text(before_update, path), read_text(updated, path)
+        if old == new:
+            continue
         if is_lock(path, new):
             found += _raised(path, old, new)
         elif _HAS_ENTRIES.search(path):
@@ -35,10 +37,10 @@ def updated_packages(before_update: Files, updated: Files) -> list[Update]:
     return found
 
 
-def undoes_update(before_update: Files, updated: Files, patched: Files) -> str | None:
-    """Why the step from `updated` to `patched` undoes, lowers or caps the update, or None if it does not."""
+def undoes_update(before_update: Files, updated: Files, patched: Files, changed: Iterable[str]) -> str | None:
+    """Why the step from `updated` to `patched`, in the `changed` files, undoes, lowers or caps the update."""
     updates = updated_packages(before_update, updated)
-    for path in _changed(updated, patched):
+    for path in changed:
         old, new, now = (read_text(files, path) for files in (before_update, updated, patched))
         if is_lock(path, new):
             reasons = _in_lock(path, old, new, now)
@@ -49,11 +51,6 @@ def undoes_update(before_update: Files, updated: Files, patched: Files) -> str |
         if reason := next(reasons, None) or next(_held_back(path, new, now, updates), None):
             return reason
     return None
-
-
-def _changed(first: Files, second: Files, matters: Callable[[str], bool] = bool) -> list[str]:
-    paths = sorted(filter(matters, {*first.paths(), *second.paths()}))
-    return [path for path in paths if first.read(path) != second.read(path)]
 
 
 def _may_list_packages(path: str) -> bool:

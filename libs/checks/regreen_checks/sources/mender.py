@@ -9,7 +9,7 @@ from importlib import resources
 
 from regreen_checks.documents import relative
 from regreen_checks.fix import in_folder
-from regreen_checks.preparation import HOME
+from regreen_checks.preparation import HOME, tool_environment
 from regreen_events.checks import Check, SetupStep
 from regreen_tools import mender
 from regreen_tools.fixing import as_operand
@@ -50,9 +50,8 @@ def by_hand(tasks: Sequence[Task], check: Check) -> list[tuple[str, str]]:
 def _installation() -> SetupStep:
     folder = mender.__name__.replace(".", "/")
     lines = [
-        f"python3 -m venv {_ENVIRONMENT}",
-        f"{_ENVIRONMENT}/bin/python -m pip install --quiet {shlex.join(mender.PACKAGES)}",
-        f"cd {_ENVIRONMENT}/lib/*/site-packages && rm -r pip && mkdir -p {folder}",
+        tool_environment(_ENVIRONMENT, mender.PACKAGES),
+        f"cd {_ENVIRONMENT}/lib/*/site-packages && mkdir -p {folder}",
     ]
     for file in sorted(resources.files(mender).iterdir(), key=lambda file: file.name):
         if file.name.endswith(".py"):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from regreen_checks.building import check_for
 from regreen_checks.calls import Call
+from regreen_checks.documents import lies_in
 from regreen_checks.fix import Fix, as_script, as_typed
 from regreen_checks.places import tracked_paths
 from regreen_checks.programs import fixers, tool_of, usual_directory, usual_program
@@ -66,7 +67,7 @@ def _fix(
     if not findings and any(finding.path for finding in cause.findings):
         return None
     failure = Failure(cause, (), list(findings), files.read, files.paths(), findings, is_guessed=is_guessed)
-    reaching = [call for call in calls if any(_lies_in(path, call.directory) for path in findings)] or calls
+    reaching = [call for call in calls if any(lies_in(path, call.directory) for path in findings)] or calls
     repairs = [(call, repair) for call in reaching if (repair := _repair(failure, call))]
     if not repairs:
         return None
@@ -128,7 +129,3 @@ def _typed(call: Call, arguments: Sequence[str]) -> str:
 
 def _fixer(call: Call) -> Fixer:
     return fixers()[str(tool_of(call))]
-
-
-def _lies_in(path: str, directory: str) -> bool:
-    return directory == "." or path.startswith(f"{directory}/")

@@ -9,9 +9,9 @@ from regreen_checks.calls import Call
 from regreen_checks.dependencies.managers.manager import Manager, folder_with, pinned_or
 from regreen_checks.dependencies.mender.job import PYPI, Lock
 from regreen_checks.dependencies.mender.locked import is_compiled
-from regreen_checks.documents import exists, join, parent, relative, upwards
+from regreen_checks.documents import exists, join, lies_in, parent, relative, upwards
 from regreen_checks.shell import is_literal, options
-from regreen_repo.files import Files, read_text
+from regreen_repo.files import Files, paths_ending, read_text
 from regreen_tools.fixing import without
 
 _COMMAND = re.compile(r"(?m)^#\s+((?:pip-compile|uv pip compile|uv export)\b.*)")
@@ -21,8 +21,7 @@ _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
 def _locks(files: Files, directory: str, calls: Sequence[Call]) -> list[Lock]:
-    inside = "" if directory == "." else f"{directory}/"
-    paths = [path for path in files.paths() if path.startswith(inside) and path.endswith(".txt")]
+    paths = [path for path in paths_ending(files, ".txt") if lies_in(path, directory)]
     named = [
         path for path in paths if re.search("requirements|constraints", path) or exists(files, ".", path[:-3] + "in")
     ]
