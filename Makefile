@@ -44,6 +44,7 @@ bench: .venv/dev.done
 	$(BIN)/python -m bench.commands
 	$(BIN)/python -m bench.idle
 	$(BIN)/python -m bench.mesh
+	$(BIN)/python -m bench.monorepo
 	$(BIN)/python -m bench.intake
 	$(BIN)/python -m bench.burst
 	$(BIN)/python -m bench.flows

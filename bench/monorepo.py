@@ -1,4 +1,6 @@
-"""From a red run of an npm monorepo to its open pull request, cold and warm: `python -m bench.monorepo [FILES...]`.
+"""From a red run of an npm monorepo to its open pull request, cold and warm, and `regreen heal` on the same.
+
+Usage: python -m bench.monorepo [FILES...]
 
 Each workspace has a generated index of its modules, and a commit adds a module without bringing the index along.
 """
@@ -14,6 +16,7 @@ from pathlib import Path
 
 from bench.burst import cpu_seconds
 from scripts.programs import tool_path
+from tests.checkouts import Checkout, run_regreen
 from tests.dependencies.registry import serving
 from tests.forges.github.double import GitHubDouble
 from tests.forges.records import BOT, Job
@@ -23,6 +26,7 @@ from tests.stories.installation import Installation, wait_for
 SIZES = (5_000, 50_000)
 FILES_IN_A_WORKSPACE = 100
 INSTALL, CHECK = "npm ci", "npm run check"
+NOVELTY = "export const novelty = 1;\n"
 
 INDEXER = """\
 const fs = require("fs");
@@ -110,8 +114,8 @@ class Shop:
     def red_to_pull_request(self, number: int) -> tuple[float, float]:
         """By the clock, and in CPU time of Regreen with all that it starts."""
         forge, home, index = self.forge, f"packages/part{number}", f"packages/part{number}/index.js"
-        added = {f"{home}/src/novelty.js": "export const novelty = 1;\n"}
-        (self.folder / home / "src/novelty.js").write_text(*added.values())
+        added = {f"{home}/src/novelty.js": NOVELTY}
+        (self.folder / home / "src/novelty.js").write_text(NOVELTY)
         seconds, output = plainly(CHECK, self.folder)
         self.checks.append(seconds)
         with forge.hold_webhooks() as held:
@@ -135,6 +139,14 @@ class Shop:
         return [pull for pull in self.forge.pull_requests(self.path) if pull.author == BOT]
 
 
+def heal(project: Checkout, home: Path) -> tuple[float, float]:
+    project.commit({"packages/part2/src/novelty.js": NOVELTY})
+    used, began = sum(os.times()[2:4]), time.perf_counter()
+    done = run_regreen("heal", project.folder, "--run", CHECK, "--json", environment={"REGREEN_HOME": str(home)})
+    assert json.loads(done.stdout)["outcome"] == "fixed", done
+    return time.perf_counter() - began, sum(os.times()[2:4]) - used
+
+
 def measure(size: int, registry: str) -> None:
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -146,16 +158,17 @@ def measure(size: int, registry: str) -> None:
         # Regreen would take a third one in a day for a fix that something keeps undoing.
         cold, warm = map(shop.red_to_pull_request, range(2))
         clone = plainly(f"git clone --quiet --no-local {forge.repository(shop.path).folder} clone", Path(scratch))[0]
-    times = [*cold, *warm, clone, shop.install, min(shop.checks)]
-    row = "| {:.1f} s ({:.1f}) | {:.1f} s ({:.1f}) | {:.1f} s | {:.1f} s | {:.1f} s |".format(*times)
+        healed = heal(Checkout(Path(scratch, "clone")), Path(scratch, "state"))
+    times = [*cold, *warm, *healed, clone, shop.install, min(shop.checks)]
+    row = ("| {:.1f} s ({:.1f}) " * 3 + "| {:.1f} s " * 3 + "|").format(*times)
     print(f"| {size:,} files in {size // FILES_IN_A_WORKSPACE} workspaces {row}", flush=True)
 
 
 def main() -> None:
     os.environ["PATH"] = tool_path("bubblewrap", "node")
     print("A fix takes one install when cold, and three runs of the tool: before, to fix, and after.\n")
-    print(f"| Monorepo | Cold (CPU) | Warm (CPU) | Plain clone | `{INSTALL}` | `{CHECK}` |")
-    print("|---|---|---|---|---|---|")
+    print(f"| Monorepo | Cold (CPU) | Warm (CPU) | `heal`, cold (CPU) | Plain clone | `{INSTALL}` | `{CHECK}` |")
+    print("|---" * 7 + "|")
     with serving() as registry:
         for size in map(int, sys.argv[1:] or SIZES):
             measure(size, registry)

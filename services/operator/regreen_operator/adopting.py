@@ -12,9 +12,7 @@ def verdicts_on(work: Work, ways: set[Way]) -> list[Verdict]:
     base = bench.mirror.files(bench.base_tree)
     by_tool, protected = ways <= {Way.FIXER}, work.policy.protected
     changes = bench.changes()
-    verdicts = review(
-        changes, by_tool=by_tool, files=base, protected=protected, categories=work.plan.categories
-    )
+    verdicts = review(changes, by_tool=by_tool, files=base, protected=protected, categories=work.plan.categories)
     if before_update := work.plan.base.updates_from:
         before, patched = bench.mirror.files(before_update), bench.mirror.files(bench.tree)
         if why := undoes_update(before, base, patched, [change.path for change in changes]):

@@ -85,7 +85,9 @@ class Operator:
         plan = event.plan
         tracing.note({**tracing.about(plan.base), "regreen.incident": plan.incident})
         with self.locks.hold(plan.base.repo.key) as fence:
-            work = Work(plan, turn, fence, self.forges, self.writers, self.witness, self._noted_accounts, patch=plan.patch)
+            work = Work(
+                plan, turn, fence, self.forges, self.writers, self.witness, self._noted_accounts, patch=plan.patch
+            )
             result = work.result(*_carry_out(work))
             still_fails = result.stop is None and any(not proof.after.passed for proof in result.proofs)
             with turn.finish() as transaction:

@@ -36,7 +36,9 @@ def as_fix(scene: Scene, jobs: Sequence[Job], description: str, by_hand: str = "
             folders += own.tool_folders
     tools = {tool(scene.files, lock) for _, lock in locks if (tool := MANAGERS[lock.manager].python_tool)}
     if missing := sorted(tool for tool in tools if not _is_on_path(Requirement(tool))):
-        setup.append(SetupStep(command=tool_environment(_ENVIRONMENT, ["--no-compile", *missing]), keeps=(_ENVIRONMENT,)))
+        setup.append(
+            SetupStep(command=tool_environment(_ENVIRONMENT, ["--no-compile", *missing]), keeps=(_ENVIRONMENT,))
+        )
         folders.append(f"{_ENVIRONMENT}/bin")
     check = scene.check.model_copy(
         update={
