@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
+from bench.servers import mesh_servers
 from regreen_events.catalog import DiagnosisMade
 from regreen_store.tables import OutboxRow
 from scripts.programs import tool_path
@@ -18,7 +19,6 @@ from tests.forges.github.double import GitHubDouble
 from tests.forges.hooks import Hook
 from tests.forges.records import PERSON, Job
 from tests.samples import CLEAN, TEST
-from tests.servers.mesh import nats_server, postgres_server, redis_server
 from tests.stories.installation import Installation, Process, wait_for
 
 LAYOUT = [["collector"], ["diagnoser"], ["planner"], ["operator"]]
@@ -61,14 +61,8 @@ def cpu_seconds(process: Process) -> float:
 
 @contextmanager
 def mesh() -> Iterator[Installation]:
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        nats_server() as nats,
-        redis_server() as redis,
-        postgres_server() as postgres,
-        GitHubDouble() as forge,
-    ):
-        servers = {"nats_url": nats.url, "redis_url": redis.url, "database_url": postgres.fresh_database()}
+    with tempfile.TemporaryDirectory() as scratch, mesh_servers() as servers, GitHubDouble() as forge:
+        forge.server.keep_connections()
         with Installation(forge, Path(scratch), LAYOUT, **servers) as regreen:
             yield regreen
 

@@ -17,6 +17,7 @@ from multiprocessing.synchronize import Event
 
 from sqlalchemy import insert
 
+from bench.servers import mesh_servers
 from regreen_events.catalog import BranchMoved, IncidentDue, Service
 from regreen_events.forge import Repo
 from regreen_events.nats_bus import NatsBus
@@ -25,7 +26,6 @@ from regreen_store.dispatch import Dispatcher, Turn
 from regreen_store.outbox import SqlOutbox
 from regreen_store.store import Store
 from regreen_store.tables import OutboxRow, now
-from tests.servers.mesh import nats_server, postgres_server
 
 EVENTS_IN_CHAIN = 10
 CHAINS = 40
@@ -82,10 +82,9 @@ def main() -> None:
     services = [Service.COLLECTOR, Service.PLANNER]
     with tempfile.TemporaryDirectory() as folder:
         measure("one process, SQLite", f"sqlite:///{folder}/regreen.db", None, [services])
-    with nats_server() as nats, postgres_server() as postgres:
-        measure(
-            "four processes, NATS, PostgreSQL", postgres.fresh_database(), nats.url, [[one] for one in services * 2]
-        )
+    with mesh_servers() as servers:
+        layout = [[one] for one in services * 2]
+        measure("four processes, NATS, PostgreSQL", servers["database_url"], servers["nats_url"], layout)
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
 
 

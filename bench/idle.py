@@ -12,10 +12,10 @@ from pathlib import Path
 
 import httpx
 
+from bench.servers import mesh_servers
 from regreen_events.catalog import Service
 from scripts.programs import tool_path
 from tests.forges.github.double import GitHubDouble
-from tests.servers.mesh import nats_server, postgres_server, redis_server
 from tests.servers.process import accepts_connections, free_port
 from tests.stories.installation import Installation, Process, wait_for
 
@@ -91,8 +91,7 @@ def main() -> None:
     print(f"| Process, median of {RUNS} | Ready after | Processor time until then | Resident when idle |")
     print("|---|---|---|---|")
     show("Bare FastAPI", bare)
-    with nats_server() as nats, redis_server() as redis, postgres_server() as postgres:
-        servers = {"nats_url": nats.url, "redis_url": redis.url, "database_url": postgres.fresh_database()}
+    with mesh_servers() as servers:
         measure({service: [service.value] for service in Service}, **servers)
     measure({"One process on SQLite": []})
 

@@ -20,12 +20,12 @@ from fastapi import FastAPI, Request
 from sqlalchemy import func, select
 
 from bench.burst import LAYOUT, diagnosed, red_runs
+from bench.servers import mesh_servers
 from regreen_events.catalog import RunEnded
 from regreen_store.tables import OutboxRow
 from scripts.programs import tool_path
 from tests.forges.github.double import GitHubDouble
 from tests.forges.records import now
-from tests.servers.mesh import nats_server, postgres_server, redis_server
 from tests.servers.process import accepts_connections, free_port
 from tests.stories.installation import ONE_PROCESS, Installation, wait_for
 
@@ -90,6 +90,7 @@ def bare_server() -> Iterator[int]:
 
 def measure(name: str, layout: list[list[str]], servers: Mapping[str, str]) -> None:
     with tempfile.TemporaryDirectory() as scratch, GitHubDouble() as forge:
+        forge.server.keep_connections()
         lots = [red_runs(forge, f"busy-{number}", 25) for number in range(20)]
         ends = [signed(hook.body) for turn in zip(*lots, strict=True) for hook in turn]
         with bare_server() as port:
@@ -117,10 +118,8 @@ def main() -> None:
     print("| Set-up | Bare, a second | Regreen | Share | p99 at 7.5% of bare | Runs diagnosed meanwhile |")
     print("|---|---|---|---|---|---|")
     measure("One process on SQLite", ONE_PROCESS, {})
-    with nats_server() as nats, redis_server() as redis, postgres_server() as postgres:
-        measure(
-            "Mesh", LAYOUT, {"nats_url": nats.url, "redis_url": redis.url, "database_url": postgres.fresh_database()}
-        )
+    with mesh_servers() as servers:
+        measure("Mesh", LAYOUT, servers)
 
 
 if __name__ == "__main__":

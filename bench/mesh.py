@@ -8,10 +8,13 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
+from bench.servers import mesh_servers
+from regreen_events.catalog import PlanMade
+from regreen_store.tables import OutboxRow
 from scripts.programs import tool_path
 from tests.forges.github.double import GitHubDouble
+from tests.forges.records import OWNER, Job
 from tests.samples import CLEAN, FORMAT, UNFORMATTED
-from tests.servers.mesh import nats_server, postgres_server, redis_server
 from tests.stories.installation import MESH, ONE_PROCESS, Installation, wait_for
 from tests.stories.project import Project
 
@@ -36,10 +39,31 @@ def red_to_pull_request(shop: Project, number: int) -> float:
         began = time.perf_counter()
         forge.deliver(delivery)
     wait_for("the pull request", lambda: len(shop.fixes) > known)
-    seconds = time.perf_counter() - began
+    return time.perf_counter() - began
+
+
+def one_round(shop: Project, number: int) -> float:
+    seconds = red_to_pull_request(shop, number)
     shop.regreen.settle()
     shop.push({f"file_{chr(97 + number)}.py": CLEAN})
     return seconds
+
+
+def beside_a_slow_build(shop: Project) -> float:
+    """Another repository's check takes ten minutes, and is still running at the end."""
+    forge = shop.forge
+    slow = forge.create_repository("slow", {"maths.py": UNFORMATTED}, {"style": f"sleep 600 && {FORMAT}"})
+    forge.script_run(slow, [Job("style", "failed", "Would reformat: maths.py\n1 file would be reformatted\n")])
+    wait_for("the slow check", lambda: is_building(shop.regreen))
+    seconds = red_to_pull_request(shop, RUNS + 1)
+    if not is_building(shop.regreen):
+        raise RuntimeError("the slow check ended early")
+    return seconds
+
+
+def is_building(regreen: Installation) -> bool:
+    events = regreen.rows(OutboxRow, f"{OWNER}/slow")
+    return any(row.type == PlanMade.type and row.claim and row.state == "pending" for row in events)
 
 
 def measure(name: str, layout: list[list[str]], servers: Mapping[str, str]) -> None:
@@ -48,17 +72,19 @@ def measure(name: str, layout: list[list[str]], servers: Mapping[str, str]) -> N
         GitHubDouble() as forge,
         Installation(forge, Path(scratch, "regreen"), layout, **servers) as regreen,
     ):
+        forge.server.keep_connections()
         shop, own = Project(regreen), own_commands(Path(scratch))
-        cold, *warm = (red_to_pull_request(shop, number) - own for number in range(RUNS + 1))
-    print(f"| {name} | {statistics.median(warm):.2f} s | {max(warm):.2f} s | {cold:.2f} s |", flush=True)
+        cold, *warm = (one_round(shop, number) - own for number in range(RUNS + 1))
+        beside = beside_a_slow_build(shop) - own
+    figures = (statistics.median(warm), max(warm), cold, beside)
+    print(f"| {name} | {' | '.join(f'{seconds:.2f} s' for seconds in figures)} |", flush=True)
 
 
 def main() -> None:
     os.environ["PATH"] = tool_path("bubblewrap")
-    print(f"| Set-up | Median of {RUNS} | Slowest | The first, cold |\n|---|---|---|---|")
+    print(f"| Set-up | Median of {RUNS} | Slowest | The first, cold | Beside a slow build |\n|---|---|---|---|---|")
     measure("One process on SQLite", ONE_PROCESS, {})
-    with nats_server() as nats, redis_server() as redis, postgres_server() as postgres:
-        servers = {"nats_url": nats.url, "redis_url": redis.url, "database_url": postgres.fresh_database()}
+    with mesh_servers() as servers:
         measure("Five processes on NATS, Redis and PostgreSQL", MESH, servers)
 
 

@@ -91,6 +91,25 @@ def test_one_repositorys_flood_holds_up_no_other(store, start, heard):
     assert "flood" not in heard
 
 
+def test_a_newcomer_waits_only_for_one_event_of_each_flood(store, start):
+    order = []
+
+    def handler(event, turn):
+        order.append(event.branch)
+        if len(order) == 1:
+            with turn.finish() as transaction:
+                transaction.emit(moved("newcomer", "acme/quiet"))
+
+    for _ in range(10):
+        for number in range(4):
+            emit(store, moved("flood", f"acme/{number}"))
+
+    start({BranchMoved: handler}, workers=1)
+    settle(store)
+
+    assert order.index("newcomer") <= 8
+
+
 def test_long_work_is_handed_to_nobody_else(store, start, heard, monkeypatch):
     monkeypatch.setattr(nats_bus, "ACK_WAIT_SECONDS", 1.5)
     event_id = emit(store, moved("slow"))

@@ -94,6 +94,10 @@ class Server:
         self._http.server_close()
         self.raise_crashes()
 
+    def keep_connections(self):
+        """As a real forge does. They then outlive the server."""
+        self._http.connections = "keep-alive"
+
     def raise_crashes(self):
         crashes, self.crashes = self.crashes, []
         assert not crashes, "\n".join(crashes)
@@ -157,6 +161,7 @@ class Server:
 
 class _Listener(ThreadingHTTPServer):
     request_queue_size = 128
+    connections = "close"
 
 
 class _Connection(BaseHTTPRequestHandler):
@@ -177,8 +182,8 @@ class _Connection(BaseHTTPRequestHandler):
         if body is not None and not isinstance(body, bytes):
             body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"} | headers
         self.send_response(reply.status)
-        # A connection that was kept alive would outlive the server.
-        for name, value in ({"Content-Length": len(body or b""), "Connection": "close"} | headers).items():
+        connection = {"Connection": self.server.connections}
+        for name, value in ({"Content-Length": len(body or b"")} | connection | headers).items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body or b"")

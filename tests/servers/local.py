@@ -38,13 +38,14 @@ def redis():
 
 
 @contextmanager
-def postgres():
+def postgres(durable=False):
     with _place("postgresql") as (folder, port):
         initdb = [bin_folder() / "initdb", "--no-sync", "--auth=scram-sha-256", "--username=postgres"]
         with tempfile.NamedTemporaryFile("w") as file:
             print(PASSWORD, file=file, flush=True)
             run_unprivileged([*initdb, f"--pwfile={file.name}", "--encoding=UTF8", "--locale=C", folder])
-        arguments = [bin_folder() / "postgres", "-D", folder, "-h", HOST, "-p", port, "-k", "", "-F", "-N", 200]
+        arguments = [bin_folder() / "postgres", "-D", folder, "-h", HOST, "-p", port, "-k", "", "-N", 200]
+        arguments += [] if durable else ["-F"]
         probe = [bin_folder() / "pg_isready", "--quiet", "--host", HOST, "--port", str(port), "--username", "postgres"]
 
         def ready():
