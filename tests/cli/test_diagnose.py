@@ -131,7 +131,9 @@ rules:
     summary: No simulator licence was free
 """
     Checkout(tmp_path / "repo", {".regreen.yml": policy})
-    [answer] = answers(diagnose("--json", "a", "--repo", "repo", a=f"seat pool eu is drained\n{FAILED_TEST}"))
+    [answer] = answers(
+        diagnose("--json", "a", "--repo", "repo", a="seat pool eu is drained\nerror: the simulator did not start")
+    )
     assert (answer["category"], answer["transient"]) == ("resources", True)
     assert answer["summary"] == "No simulator licence was free"
 
