@@ -16,9 +16,7 @@ from tests.api.rig import OPERATOR, VIEWER, client, contents, sign_in
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 OPEN = {
-    ("GET", "/healthz"),
-    ("GET", "/readyz"),
-    ("GET", "/metrics"),
+    *((method, path) for method in ("GET", "HEAD") for path in ("/healthz", "/readyz", "/metrics")),
     ("GET", "/sign-in"),
     ("POST", "/sign-in"),
     ("GET", "/static/console.css"),
