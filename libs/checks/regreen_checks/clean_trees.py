@@ -1,7 +1,7 @@
 """The clean tree that each run of a check starts from. A mirror has one, which is swept after each job."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -17,7 +17,7 @@ def clean_tree(mirror: Mirror, commit: str) -> Iterator[Path]:
     folder = mirror.path.with_suffix(".checkout")
     work, swept = WorkTree(mirror, folder), folder / "swept"
     with FileLock(f"{folder}.lock"):
-        # Without the mark, a process died here or a sweep failed, and the tree may hold anything.
+        # Without the mark, a process died here, and the tree may hold anything.
         if swept.exists() and work.can_move_to(commit):
             swept.unlink()
         else:
@@ -28,6 +28,8 @@ def clean_tree(mirror: Mirror, commit: str) -> Iterator[Path]:
         try:
             yield work.tree
         finally:
-            with suppress(OSError):
+            try:
                 inventory.sweep()
                 swept.touch()
+            except OSError:  # Perhaps the job has filled the disk, so what it wrote must not stay.
+                folders.remove(folder)

@@ -1,7 +1,7 @@
 """The one shape in which the pipelines of every CI system are read."""
 
 import glob
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -69,6 +69,15 @@ class Pipeline:
     one_shell: bool = False
     """A job's steps share their working folder and variables."""
     settings: Table = field(default_factory=dict)
+
+    def reach(self, first: Sequence[Job], leads_to: Callable[[Job, Job], bool]) -> Iterator[Job]:
+        """These jobs, and then each that any job so far leads to."""
+        found, rest = list(first), [job for job in self.jobs if job not in first]
+        for job in found:
+            yield job
+            next_ones = {each.key: each for each in rest if leads_to(job, each)}
+            found += next_ones.values()
+            rest = [each for each in rest if each.key not in next_ones]
 
 
 def variables(value: object) -> dict[str, str]:

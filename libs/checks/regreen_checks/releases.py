@@ -7,7 +7,7 @@ from regreen_checks.calls import Call, trace
 from regreen_checks.documents import join, table
 from regreen_checks.jobs import Job, Pipeline, Step
 from regreen_checks.packages import MANAGERS
-from regreen_checks.pipelines import definitions, is_shown_as, read_pipeline
+from regreen_checks.pipelines import definitions, is_jenkinsfile, is_shown_as, read_pipeline
 from regreen_checks.shell import Shell, is_literal
 from regreen_checks.workflows import actions_steps, local_action
 from regreen_repo.files import Files
@@ -98,9 +98,8 @@ def _pipeline_risks(files: Files, pipeline: Pipeline, failed: list[Job], others:
     if not pipeline.complete:
         yield f"{pipeline.path} includes jobs from outside the repository, which may deploy"
     # Jenkins can only run a whole build again.
-    started = list(failed if pipeline.path.endswith((".yml", ".yaml")) else pipeline.jobs)
-    for job in started:
-        started += [each for each in pipeline.jobs if job.key in each.after and each not in started]
+    started = pipeline.jobs if is_jenkinsfile(pipeline.path) else failed
+    for job in pipeline.reach(started, lambda job, other: job.key in other.after):
         if reason := job_risk(files, job):
             yield (
                 f"the job {job.name!r} {reason}"

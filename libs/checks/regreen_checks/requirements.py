@@ -67,6 +67,17 @@ def read_requirements(files: Files, path: str) -> dict[str, list[Requirement]]:
     return found
 
 
+@once_per_files
+def _locked(files: Files, directory: str) -> list[Requirement]:
+    """The lock file's versions, but for packages that it holds in several."""
+    versions: dict[str, list[str]] = {}
+    for name in ("uv.lock", "poetry.lock", "pdm.lock"):
+        for package in map(table, items(read_toml(files, join(directory, name)).get("package"))):
+            if not table(package, "source").keys() & _NOT_FROM_AN_INDEX:
+                versions.setdefault(str(package.get("name")), []).append(str(package.get("version")))
+    return parse(f"{name}=={found[0]}" for name, found in versions.items() if len(set(found)) == 1)
+
+
 @dataclass(frozen=True)
 class Project:
     """One folder's declarations."""
@@ -88,16 +99,6 @@ class Project:
             for name in names
             if _REQUIREMENTS_FILE.fullmatch(name) and re.match(r"[^/]+$|(requirements|tests?|ci|dev|tools)/", name)
         ]
-
-    @cached_property
-    def locked(self) -> list[Requirement]:
-        """The lock file's versions, but for packages that it holds in several."""
-        versions: dict[str, list[str]] = {}
-        for name in ("uv.lock", "poetry.lock", "pdm.lock"):
-            for package in map(table, items(read_toml(self.files, join(self.directory, name)).get("package"))):
-                if not table(package, "source").keys() & _NOT_FROM_AN_INDEX:
-                    versions.setdefault(str(package.get("name")), []).append(str(package.get("version")))
-        return parse(f"{name}=={found[0]}" for name, found in versions.items() if len(set(found)) == 1)
 
     @cached_property
     def groups(self) -> dict[str, list[Requirement]]:
@@ -127,7 +128,7 @@ class Project:
             yield from _required_version(tool, table(settings))
         for name in ("ruff.toml", ".ruff.toml"):
             yield from _required_version("ruff", read_toml(self.files, join(self.directory, name)))
-        yield from self.locked
+        yield from _locked(self.files, self.directory)
         yield from (each for group in self.groups.values() for each in group)
         toxfile = ToxFile(self.files, self.directory)
         yield from parse(line for name in [*toxfile.environments(), "py"] for line in toxfile.lines(name, "deps"))
@@ -167,7 +168,7 @@ class Declared:
 
     @cached_property
     def locked(self) -> list[Requirement]:
-        return next((project.locked for project in self._projects if project.locked), [])
+        return next(filter(None, (_locked(self._files, project.directory) for project in self._projects)), [])
 
     @cached_property
     def mentions(self) -> list[Requirement]:

@@ -3,7 +3,7 @@
 A condition that only the CI can decide counts as met: a job that is then skipped proves nothing, and costs a draft.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -72,20 +72,13 @@ def _workflow_reason(pipeline: Pipeline, job: Job, proposal: _Proposal, as_reque
     if not proposal.touches([*strings(filters.get("paths", "**")), *ignored]):
         return "the workflow's path filter leaves out the changed files"
     context = {"github": _github(proposal, as_request)}
-    for each in _with_needed(pipeline, job):
+    for each in pipeline.reach([job], lambda job, other: other.key in job.after):
         condition = str(each.settings.get("if", ""))
         if holds(condition, context) is False:
             return f"the condition of the job {each.key!r} is false for {what}"
         if "always()" in condition or "cancelled()" in condition:
             break
     return None
-
-
-def _with_needed(pipeline: Pipeline, job: Job) -> Iterator[Job]:
-    found = [job]
-    for each in found:
-        yield each
-        found += [other for other in pipeline.jobs if other.key in each.after and other not in found]
 
 
 def _github(proposal: _Proposal, as_request: bool) -> Partial:
