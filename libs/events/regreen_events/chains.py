@@ -1,10 +1,11 @@
 """A hash chain: each entry is canonical JSON that holds the SHA-256 of the one before."""
 
 import hashlib
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+
+from pydantic_core import from_json
 
 Links = tuple[tuple[str, str], ...]
 """Each entry's text and hash, in order."""
@@ -32,7 +33,7 @@ def checked(chain: str, links: Links) -> list[Entry]:
     for position, (text, digest) in enumerate(links):
         if hash_of(text) != digest:
             raise BrokenChain(f"entry {position} of {chain} was changed")
-        fields = json.loads(text)
+        fields = from_json(text)
         if (fields["chain"], fields["previous"]) != (chain, entries[-1].hash if entries else None):
             raise BrokenChain(f"entry {position} of {chain} does not follow the one before")
         entries.append(Entry(fields["kind"], fields["at"], fields["actor"], fields["data"], digest))

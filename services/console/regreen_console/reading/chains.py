@@ -1,6 +1,5 @@
 """An incident's evidence: every step in it, and whether it is as it was written."""
 
-import json
 import zlib
 from collections import defaultdict
 from collections.abc import Mapping
@@ -8,6 +7,7 @@ from datetime import datetime
 from functools import cache, partial
 from typing import Any
 
+from pydantic_core import from_json
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -98,7 +98,7 @@ def timeline_in(session: Session, incident: str) -> Timeline:
 
 def _chains_named_in(session: Session, own: Links) -> dict[str, list[tuple[str, str]]]:
     """In a few queries, since an incident that stays red rests on hundreds of runs."""
-    facts = (json.loads(text)["data"] for text, _ in own if '"evidence":' in text)
+    facts = (from_json(text)["data"] for text, _ in own if '"evidence":' in text)
     names = list({data["evidence"]["chain"] for data in facts if "evidence" in data})
     query = select(LedgerRow.chain, LedgerRow.entry, LedgerRow.hash).order_by(LedgerRow.chain, LedgerRow.position)
     chains = defaultdict(list)
