@@ -13,7 +13,8 @@ TEST_OF_DOUBLE = "from maths import double\n\n\ndef test_double():\n    assert d
 
 FORMAT = "ruff format --check ."
 LINT = "ruff check ."
-TEST = "python -m pytest -q"
+# Loading the plugins of our own environment would double the time of each run.
+TEST = "python -m pytest -q --disable-plugin-autoload"
 
 NETWORK_ERROR = "curl: (6) Could not resolve host: downloads.acme.internal\n"
 # In two parts, so that no secret scanner takes this file for a leak.
