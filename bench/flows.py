@@ -186,6 +186,7 @@ def main() -> None:
         only_triage = [{"match": "*/triage-*", "flows": ["triage"]}]
         settings = {"policy": policy, "policies": only_triage, "models": models, "knowledge": {"embeddings": False}}
         with Installation(forge, Path(scratch), **settings) as regreen:
+            measure(regreen, "models-warm-up", review, 10)
             print("| Until | Input | Time | Regreen's CPU | The doubles' CPU | Forge requests |\n" + "|---" * 6 + "|")
             for title, (prepare, usual, unit) in CASES.items():
                 if options.words and prepare.__name__ not in options.words:

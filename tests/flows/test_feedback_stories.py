@@ -94,8 +94,9 @@ def test_many_replies_share_one_look_at_the_conversation_and_one_that_is_refused
     looks = [
         one for one in server.requests if one.method == "GET" and one.path.endswith(f"pulls/{pull.number}/comments")
     ]
+    reviews = [one for one in server.requests if one.path.endswith(f"pulls/{pull.number}/reviews")]
     # One to sort them, and one for the replies before and after the refusal.
-    assert (len(shop.replies(pull.number)), len(looks)) == (5, 3)
+    assert (len(shop.replies(pull.number)), len(looks), len(reviews)) == (5, 3, 3)
 
 
 @on_doubles

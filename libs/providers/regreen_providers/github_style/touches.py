@@ -90,7 +90,7 @@ def _remarked(event: _ThreadEvent, kind: RemarkKind) -> list[Touch]:
     if event.action not in ("created", "submitted", "reviewed"):
         return []
     # GitHub wraps each reply in such a review. Its remarks on lines have deliveries of their own.
-    if event.review and event.review.state == "commented" and not event.review.body:
+    if event.review and (event.review.state or "").lower() == "commented" and not event.review.body:
         return []
     # Gitea names neither a review nor the remarks in it.
     post = event.comment or event.review
