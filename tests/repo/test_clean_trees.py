@@ -1,12 +1,18 @@
+import mmap
 import os
 import random
 import subprocess
+import tempfile
+import time
+from pathlib import Path
 
 import pytest
 
 from regreen_checks.clean_trees import clean_tree
 from regreen_repo.mirror import Mirror
 from regreen_repo.remote import Remote
+from regreen_sandbox import folders
+from regreen_sandbox.changes import LARGEST_COMPARED, Snapshot
 from tests.forges.repository import Repository, git
 from tests.repo.generating import random_files
 
@@ -97,3 +103,67 @@ def test_a_tree_whose_process_died_is_made_anew(origin, mirror):
 
     with clean_tree(mirror, commit) as tree:
         assert everything_in(tree) == as_git_checks_out(origin, commit)
+
+
+def test_a_folder_that_a_job_emptied_goes_with_its_files(origin, mirror):
+    first = origin.commit(None, {"top": "1\n", "old/deep/one": "1\n"}, "Start", "alice")
+    second = origin.commit(first, {"old/deep/one": None}, "Remove a package", "alice")
+    with clean_tree(mirror, first) as tree:
+        subprocess.run(["rm", "-r", "old/deep"], cwd=tree, check=True)
+
+    with clean_tree(mirror, second) as tree:
+        assert everything_in(tree) == as_git_checks_out(origin, second)
+
+
+def test_a_stale_generated_file_is_never_newer_than_its_source(origin, mirror):
+    files = {".gitattributes": "* text=auto\n", "api.c": "stale\n", "dos": "1\r\n", "schema": "1\n"}
+    first = origin.commit(None, files, "Start", "alice")
+    second = origin.commit(first, {"api.c": "wrong\n", "api.h": "new\n", "a/b": "new\n"}, "No fix", "alice")
+    seen = set()
+    for commit in (first, first, second, first, second):
+        with clean_tree(mirror, commit) as tree:
+            made, source = ((tree / name).stat().st_mtime_ns for name in ("api.c", "schema"))
+            seen.add((made, source))
+            assert max(path.stat().st_mtime_ns for path in tree.glob("api.*")) <= source
+            assert git(tree, "diff-files", "--name-only", "--", "a*") == ""
+            (tree / "api.c").write_text("made again\n")
+    assert len(seen) == 1
+
+
+def test_a_removal_that_was_cut_short_leaves_no_tree(origin, mirror, monkeypatch):
+    first = origin.commit(None, FILES, "Start", "alice")
+    second = origin.commit(first, {".gitattributes": "top eol=crlf\n", "docs/one": None}, "Line ends", "alice")
+    with clean_tree(mirror, first):
+        pass
+
+    def die_half_way(folder):
+        subprocess.run(["rm", "-r", folder / "own"], check=True)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(folders, "remove", die_half_way)
+        clean_tree(mirror, second).__enter__()
+
+    with clean_tree(mirror, second) as tree:
+        assert everything_in(tree) == as_git_checks_out(origin, second)
+    assert not list(mirror.path.parent.glob("*discarded*"))
+
+
+def test_a_write_through_a_memory_map_on_tmpfs_is_seen_and_undone():
+    files = {"small": "1\n", "large": "1" * (LARGEST_COMPARED + 1), "alone": "1" * (LARGEST_COMPARED + 1)}
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        origin = Repository(Path(folder, "origin.git"))
+        mirror = Mirror(origin.folder, Remote(origin.folder.as_uri()), {})
+        commit = origin.commit(None, files, "Start", "alice")
+        with clean_tree(mirror, commit):
+            time.sleep(1)  # Git itself distrusts a file that is as new as its index.
+        with clean_tree(mirror, commit) as tree:
+            before = Snapshot(tree, ())
+            for name in ("small", "large"):
+                with (tree / name).open("r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
+                    mapped[0] += 1
+            changed = before.changes(4 * LARGEST_COMPARED).files
+            assert {name: file.content[:1] for name, file in changed.items()} == {"small": b"2", "large": b"2"}
+
+        with clean_tree(mirror, commit) as tree:
+            assert {name: (tree / name).read_text()[0] for name in files} == dict.fromkeys(files, "1")

@@ -1,5 +1,6 @@
 """The clean tree that each run of a check starts from. A mirror has one, which is swept after each job."""
 
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from filelock import FileLock
 from regreen_repo.checkouts import WorkTree
 from regreen_repo.mirror import Mirror
 from regreen_sandbox import folders
+from regreen_sandbox.changes import stamps_show_writes
 from regreen_sandbox.sweeping import Inventory
 
 
@@ -21,7 +23,7 @@ def clean_tree(mirror: Mirror, commit: str) -> Iterator[Path]:
         if swept.exists() and work.can_move_to(commit):
             swept.unlink()
         else:
-            folders.remove(folder)
+            _discard(folder)
         work.move_to(commit)
         inventory = Inventory(work.tree)
         work.make_clone()
@@ -29,7 +31,18 @@ def clean_tree(mirror: Mirror, commit: str) -> Iterator[Path]:
             yield work.tree
         finally:
             try:
-                inventory.sweep()
-                swept.touch()
+                if stamps_show_writes(folder):
+                    inventory.sweep()
+                    swept.touch()
+                else:
+                    folders.remove(folder)
             except OSError:  # Perhaps the job has filled the disk, so what it wrote must not stay.
                 folders.remove(folder)
+
+
+def _discard(folder: Path) -> None:
+    """By way of another name, so that a removal that fails or is cut short leaves nothing to be taken for a tree."""
+    if folder.exists():
+        folder.rename(folder.with_suffix(f".discarded-{uuid.uuid4().hex}"))
+    for discarded in list(folder.parent.glob(f"{folder.stem}.discarded-*")):
+        folders.remove(discarded)

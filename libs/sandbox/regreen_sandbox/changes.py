@@ -1,8 +1,10 @@
 """Find what commands did to a tree, without git and without following a symlink."""
 
 import hashlib
+import mmap
 import os
 import stat
+import tempfile
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +15,7 @@ LARGEST_COMPARED = 2 << 20
 """A larger file counts as changed once it is written to, whatever it then holds."""
 SMALLEST_CHARGE = 512
 """What even an empty file takes of the limit, which thereby also bounds their number."""
+_AS_IT_IS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
 @dataclass
@@ -30,6 +33,8 @@ class Snapshot:
             for path, status in self._before.items()
             if status.st_size <= LARGEST_COMPARED and (file := self._read(path, status))
         }
+        distrusted = () if stamps_show_writes(tree) else self._before
+        self._contents = {path: self._content(path) for path in distrusted}
 
     def changes(self, limit_bytes: int) -> Changes:
         after, unreadable = self._scan()
@@ -37,7 +42,7 @@ class Snapshot:
         for path in sorted(self._before.keys() - after.keys()):
             if not path.startswith(unreadable):
                 changes.files[path] = None
-        written = [path for path, status in after.items() if not _is_untouched(self._before.get(path), status)]
+        written = [path for path, status in after.items() if not self._is_untouched(path, status)]
         # Edits first and small files next, so that build products cannot crowd out a fix.
         for path in sorted(written, key=lambda path: (path not in self._before, after[path].st_size, path)):
             charge = max(after[path].st_size, SMALLEST_CHARGE)
@@ -50,6 +55,19 @@ class Snapshot:
             else:
                 changes.left_out.append(_as_text(path))
         return changes
+
+    def _is_untouched(self, path: str, status: os.stat_result) -> bool:
+        if path not in self._before or stamp(self._before[path]) != stamp(status):
+            return False
+        return path not in self._contents or self._contents[path] == self._content(path)
+
+    def _content(self, path: str) -> bytes | None:
+        """The digest of a plain file of any size."""
+        try:
+            with os.fdopen(os.open(self._root + path, _AS_IT_IS), "rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+        except OSError:
+            return None
 
     def _scan(self) -> tuple[dict[str, os.stat_result], tuple[str, ...]]:
         """Every file and symlink, and the folders that could not be listed."""
@@ -73,7 +91,7 @@ class Snapshot:
         try:
             if stat.S_ISLNK(status.st_mode):
                 return ChangedFile(os.readlink(os.fsencode(self._root + path)), symlink=True)  # noqa: PTH115 (exact bytes)
-            descriptor = os.open(self._root + path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            descriptor = os.open(self._root + path, _AS_IT_IS)
             try:
                 return ChangedFile(os.read(descriptor, status.st_size), bool(status.st_mode & stat.S_IXUSR))
             finally:
@@ -82,8 +100,17 @@ class Snapshot:
             return None
 
 
-def _is_untouched(before: os.stat_result | None, after: os.stat_result) -> bool:
-    return before is not None and stamp(before) == stamp(after)
+def stamps_show_writes(folder: Path) -> bool:
+    """On tmpfs and some other file systems, a write through a memory map moves none of a file's times."""
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            file.write(b"0")
+            os.utime(file.fileno(), ns=(0, 0))
+            with mmap.mmap(file.fileno(), 1) as mapped:
+                mapped[0] += 1  # After the read, the kernel may need to hear no more of the page.
+            return os.fstat(file.fileno()).st_mtime_ns != 0
+    except OSError:
+        return False
 
 
 def stamp(status: os.stat_result) -> tuple[int, ...]:

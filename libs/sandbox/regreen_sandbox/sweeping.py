@@ -5,6 +5,7 @@ import stat
 import sys
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from regreen_sandbox import folders
@@ -31,7 +32,7 @@ class Inventory:
     def sweep(self) -> None:
         """Leaves only untouched files and their folders. None of the job's processes may be left."""
         with folders.temporary(self._beside) as trash:
-            waiting = [self._tree]
+            waiting, kept = [self._tree], []
             while waiting:
                 status = os.lstat(path := waiting.pop())
                 known, is_folder = self._stamps.get(path), stat.S_ISDIR(status.st_mode)
@@ -45,7 +46,12 @@ class Inventory:
                         continue
                     _drop_attributes(path)
                 if is_folder:
+                    kept.append(path)
                     waiting += [f"{path}/{name}" for name in os.listdir(path)]  # noqa: PTH208
+        # Git removes a folder only together with the last file in it.
+        for path in reversed(kept[1:]):
+            with suppress(OSError):
+                os.rmdir(path)  # noqa: PTH106
 
 
 def _drop_attributes(folder: str) -> None:

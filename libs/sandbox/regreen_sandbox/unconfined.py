@@ -28,7 +28,7 @@ class Unconfined(Workplace):
                 (self.tree / place).symlink_to(real)
 
     def can_reuse(self, product: Product) -> bool:
-        # A virtual environment works only at the path where it was made, and the next tree lies elsewhere.
+        # A virtual environment works only at the path where it was made, and the next tree may lie elsewhere.
         return not any(os.path.lexists(self.tree / keep / "pyvenv.cfg") for keep in product.keeps)
 
     def start(self, command: Command, is_setup: bool) -> Running:
