@@ -26,7 +26,6 @@ def test_a_mirror_stays_while_anything_reads_it(tmp_path):
     gc.collect()
     assert quota.enforce() == []
     del objects
-    gc.collect()
     assert len(quota.enforce()) == 1
     assert mirrors.of(Remote("https://forge.test/a.git")).path.is_dir()
 

@@ -58,7 +58,6 @@ def serve_services(names: list[str], host: str, port: int) -> None:
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     # What start-up has made lives for good, and the collector would walk it again and again.
     gc.freeze()
-    gc.set_threshold(20_000)
     gc.enable()
     if Service.COLLECTOR in services:
         # By default a busy handler keeps the interpreter for 5 ms each time that a webhook needs it.

@@ -55,6 +55,8 @@ class Mirror:
             with self._turn():
                 self._create()
         self.objects = pygit2.Repository(str(path), _JUST_THIS_FOLDER)
+        # They point back at it, so its memory and its folder's lock would be held until a full garbage collection.
+        del self.objects.branches, self.objects.references, self.objects.remotes, self.objects.submodules
 
     def _turn(self) -> FileLock:
         return FileLock(self.path.with_suffix(".lock"))
