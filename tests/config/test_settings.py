@@ -119,12 +119,14 @@ def test_curly_quotes_do_not_become_part_of_a_secret(tmp_path):
         loaded(tmp_path, FILE)
 
 
-def test_no_break_spaces_from_a_web_page_count_as_spaces():
-    typed = "mode: shadow\nprotected: [deploy/*, infra/*]\nreview:\n  forks: false\n"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_no_break_spaces_from_a_web_page_count_as_spaces(encoding):
+    # In UTF-16, the Korean word holds the two bytes that are a no-break space in UTF-8.
+    typed = "mode: shadow\nprotected: [deploy/*, 스토어/*]\nreview:\n  forks: false\n"
 
-    pasted = Policy().narrowed_by(typed.replace(" ", "\N{NO-BREAK SPACE}").encode())
+    pasted = Policy().narrowed_by(typed.replace(" ", "\N{NO-BREAK SPACE}").encode(encoding))
 
-    assert (pasted.mode, pasted.protected, pasted.review.forks) == ("shadow", ("deploy/*", "infra/*"), False)
+    assert (pasted.mode, pasted.protected, pasted.review.forks) == ("shadow", ("deploy/*", "스토어/*"), False)
 
 
 @pytest.mark.parametrize(

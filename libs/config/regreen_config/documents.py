@@ -1,5 +1,6 @@
 """Read a YAML settings file, and explain what is wrong with one."""
 
+import codecs
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -61,13 +62,14 @@ def parse_document(content: bytes, name: str) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise InvalidSettings(f"{name} is larger than {MAX_BYTES // 1024} KiB")
     try:
+        text = content.decode("utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8")
         # Text from a web page has no-break spaces, which YAML would take for a part of a name or a glob.
-        document = yaml.load(content.replace("\N{NO-BREAK SPACE}".encode(), b" "), _Loader)
+        document = yaml.load(text.replace("\N{NO-BREAK SPACE}", " "), _Loader)
     except _Refused as refusal:
         raise InvalidSettings(f"{name}, {refusal}") from None
     except RecursionError:
         raise InvalidSettings(f"{name}: {_TOO_DEEP}") from None
-    except yaml.reader.ReaderError:
+    except (UnicodeDecodeError, yaml.reader.ReaderError):
         raise InvalidSettings(f"{name} is not UTF-8 text, or holds a control character") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
