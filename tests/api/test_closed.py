@@ -77,6 +77,14 @@ def test_no_spelling_of_a_path_gets_around_the_gate(browser, path):
     assert is_turned_away(response) or response.status_code == 404
 
 
+def test_a_forge_or_a_probe_with_a_mistyped_url_is_not_sent_to_a_page_that_says_200(browser):
+    answers = [browser.post(path, json={}) for path in ("/", "/hooks/github")]
+    answers += [browser.post("/webhook/github", data={"payload": "{}"}), browser.get("/readyz/")]
+
+    assert [answer.status_code for answer in answers] == [401] * 4
+    assert browser.post("/sign-out", data={"csrf": "expired"}).headers["location"] == "/sign-in"
+
+
 def writes(routes):
     others = ("/sign-in", "/sign-out", "/webhooks/", "/mcp")
     return sorted(one for one in routes if one[0] not in ("GET", "HEAD") and not one[1].startswith(others))

@@ -25,6 +25,8 @@ CSRF_FIELD, CSRF_HEADER = "csrf", "X-CSRF-Token"
 _OPEN = (SIGN_IN, OIDC_START, OIDC_CALLBACK)
 # A viewer may post to these. MCP's tools each check the role.
 _TAKE_LOGS = (f"{API}/diagnose", MCP)
+# MCP clients probe `/.well-known/` after a 401.
+_FOR_PROGRAMS = ("/api/", MCP, "/.well-known/", "/webhook", "/healthz", "/readyz", "/metrics")
 _READS = ("GET", "HEAD")
 _STRANGER_BYTES, _BODY_BYTES, LOG_BODY_BYTES = 16 << 10, 2 << 20, 16 << 20
 _HEADERS = {
@@ -53,8 +55,9 @@ SignedIn = Annotated[Caller, Depends(_admitted)]
 
 
 def is_for_programs(request: Request) -> bool:
-    """Those get no redirect and no page. MCP clients also probe `/.well-known/` after a 401."""
-    return str(request.scope["path"]).startswith(("/api/", MCP, "/.well-known/", "/webhooks/"))
+    """Those get no page and no redirect, which a probe or a forge with a mistyped URL would take for success."""
+    sends_json = request.headers.get("content-type", "").lower().startswith("application/json")
+    return sends_json or str(request.scope["path"]).startswith(_FOR_PROGRAMS)
 
 
 @dataclass(frozen=True)
