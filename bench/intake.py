@@ -31,7 +31,7 @@ from tests.stories.installation import ONE_PROCESS, Installation, wait_for
 
 BODY_BYTES = 22_000
 CONNECTIONS = 32
-SECONDS = 5
+SECONDS = 10
 
 bare = FastAPI()
 
@@ -110,13 +110,15 @@ def measure(name: str, layout: list[list[str]], servers: Mapping[str, str]) -> N
                 raise RuntimeError("a delivery was answered and not stored")
             figures = f"{ceiling:,.0f} | {rate:,.0f} | {rate / ceiling:.0%}"
             p99 = 1000 * statistics.quantiles(paced, n=100)[-1]
-            print(f"| {name} | {figures} | {p99:.0f} ms | {diagnosed(regreen)} |", flush=True)
+            print(
+                f"| {name} | {figures} | {p99:.0f} ms | {1000 * max(paced):.0f} ms | {diagnosed(regreen)} |", flush=True
+            )
 
 
 def main() -> None:
     os.environ["PATH"] = tool_path("bubblewrap")
-    print("| Set-up | Bare, a second | Regreen | Share | p99 at 7.5% of bare | Runs diagnosed meanwhile |")
-    print("|---|---|---|---|---|---|")
+    print("| Set-up | Bare, a second | Regreen | Share | p99 at 7.5% of bare | Slowest | Runs diagnosed meanwhile |")
+    print("|---|---|---|---|---|---|---|")
     measure("One process on SQLite", ONE_PROCESS, {})
     with mesh_servers() as servers:
         measure("Mesh", LAYOUT, servers)

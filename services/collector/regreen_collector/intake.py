@@ -67,11 +67,16 @@ class Intake:
             events.append(outgoing(hint, Service.COLLECTOR, hint_key(hint, hashlib.sha256(delivery.body).hexdigest())))
         return Slip(tuple(events))
 
-    def keep(self, slips: Sequence[Slip]) -> list[Receipt]:
-        """In one transaction, since waiting for the disk takes as long for a hundred as for one."""
+    def keep(self, slips: Sequence[Slip], wake: bool = True) -> list[Receipt]:
+        """In one transaction, since waiting for the disk takes as long for a hundred as for one.
+
+        Without `wake`, the bus finds the events on its timer.
+        """
         events = [event for slip in slips for event in slip.events]
         with self.store.transaction(Service.COLLECTOR, urgent=True) as transaction:
             new = transaction.queue(events) if events else set()
+            if not wake:
+                transaction.news.clear()
             for slip in slips:
                 if slip.reason:
                     transaction.skip(slip.repo, f"delivery {slip.key}", slip.reason)

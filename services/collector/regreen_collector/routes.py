@@ -17,7 +17,7 @@ TOO_LARGE = Receipt(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the body is larger th
 
 
 def webhook_route(intake: Intake, webhooks: Mapping[str, Webhook], rush: Rush) -> Route:
-    batches = Batches(intake)
+    batches = Batches(intake, rush)
 
     async def receive(name: str, request: Request) -> Receipt:
         if name not in webhooks:
@@ -31,10 +31,7 @@ def webhook_route(intake: Intake, webhooks: Mapping[str, Webhook], rush: Rush) -
                 return TOO_LARGE
         delivery = Delivery(dict(request.headers.items()), bytes(body), dict(request.query_params))
         slip = intake.read(name, webhooks[name], delivery)
-        if isinstance(slip, Receipt):
-            return slip
-        rush.note_delivery()
-        return await batches.keep(slip)
+        return slip if isinstance(slip, Receipt) else await batches.keep(slip)
 
     async def answer(request: Request) -> JSONResponse:
         """`/webhooks/github`, or `/webhooks/github/NAME` for a named instance."""

@@ -19,7 +19,11 @@ class Rush:
     def note_delivery(self) -> None:
         self._arrivals.append(time.monotonic())
 
+    @property
+    def is_on(self) -> bool:
+        return time.monotonic() - self._arrivals[0] < RUSH_SECONDS
+
     def give_way(self) -> None:
         with self._turn:
-            if time.monotonic() - self._arrivals[0] < RUSH_SECONDS:
+            if self.is_on:
                 time.sleep(SECONDS_BETWEEN_EVENTS)
