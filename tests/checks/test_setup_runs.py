@@ -57,6 +57,14 @@ def test_a_linter_without_its_default_excludes_does_not_see_our_environments(san
     assert ".git/regreen" not in said
 
 
+def test_a_linter_has_setuptools_if_a_usual_environment_has(sandbox):
+    script = "import sys; sys.version_info >= (3, 12) or __import__('pkg_resources').get_distribution('setuptools')"
+    assert (
+        answer(sandbox, PINNED_RUFF, f'ruff --version && .git/regreen/tools/bin/python -c "{script}"')
+        == "ruff 0.1.15\n"
+    )
+
+
 def test_an_install_inside_a_make_target_is_done_beforehand(sandbox):
     makefile = "check: install\n\t@npm run -s v\n\t@ruff --version\ninstall:\n\t@npm install\n\t@pip install -r r.txt\n"
     files = NODE_PROJECT | {"Makefile": makefile, "r.txt": "ruff==0.1.15\n", ".gitignore": "node_modules"}

@@ -11,11 +11,11 @@ HOME = ".git/regreen"
 """Where set-up puts its programs. Git never lists what is in the throw-away `.git`, and linters skip it by default."""
 SHORTCUTS = f"{HOME}/shortcuts"
 
-# Prints the wheel that comes with Python, where its distribution has left that in one of the two usual places.
-_PIP_WHEEL = (
-    "import ensurepip, glob, sysconfig; "
+# Prints the named wheel that comes with Python, where its distribution has left that in one of the two usual places.
+_BUNDLED_WHEEL = (
+    "import ensurepip, glob, sys, sysconfig; "
     'folder = sysconfig.get_config_var("WHEEL_PKG_DIR") or ensurepip.__path__[0] + "/_bundled"; '
-    'print(max(glob.glob(folder + "/pip-*.whl"), default=""))'
+    'print(max(glob.glob(f"{folder}/{sys.argv[1]}-*.whl"), default=""))'
 )
 
 
@@ -95,10 +95,13 @@ def exports(environment: Mapping[str, str]) -> list[str]:
 
 
 def tool_environment(folder: str, arguments: Iterable[str]) -> str:
-    """Lines that make a virtual environment with just what pip is asked for. Adding pip would take the longest."""
+    """Lines that make a virtual environment with what pip is asked for. Adding pip itself would take the longest."""
     lines = [
         f"python3 -m venv --without-pip {folder}",
-        f"pip_wheel=$(python3 -I -c {shlex.quote(_PIP_WHEEL)})",
+        f'bundled() {{ python3 -I -c {shlex.quote(_BUNDLED_WHEEL)} "$1"; }}',
+        # Before Python 3.12 every environment had setuptools, so older linters import it without asking for it.
+        "pip_wheel=$(bundled pip) setuptools_wheel=$(bundled setuptools)",
+        f'[ -z "$setuptools_wheel" ] || python3 -I -m zipfile -e "$setuptools_wheel" {folder}/lib/*/site-packages',
         f'[ -n "$pip_wheel" ] || {folder}/bin/python -m ensurepip >/dev/null',
         f'PYTHONPATH="$pip_wheel" {folder}/bin/python -m pip install --quiet {shlex.join(arguments)}',
     ]
