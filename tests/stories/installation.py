@@ -30,7 +30,7 @@ SETTINGS = {
 }
 
 _UNFINISHED = select(OutboxRow.type, OutboxRow.error, OutboxRow.tries).where(
-    OutboxRow.state != "done",
+    OutboxRow.state.in_(["pending", "dead"]),
     or_(OutboxRow.type.not_in(TIMERS), OutboxRow.claim.is_not(None), OutboxRow.not_before <= bindparam("now")),
 )
 

@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 _SECRET = re.compile(
@@ -24,6 +25,8 @@ _CODE = (".py", ".go", ".js", ".rb", ".rs")
 MOST_ENTRIES = 20_000
 
 
+# Every job looks at the same thousands of names.
+@lru_cache(maxsize=2 * MOST_ENTRIES)
 def is_secret(name: str) -> bool:
     return _SECRET.fullmatch(name) is not None
 

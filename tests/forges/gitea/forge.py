@@ -174,7 +174,7 @@ class Gitea(People):
     def _create(self, path, jobs):
         fields = {"name": path.partition("/")[2], "private": True, "default_branch": "main"}
         self.api("POST", f"/orgs/{OWNER}/repos", fields)
-        (self._stored(path) / "hooks/update").unlink()  # It starts Gitea on every push, only to do nothing.
+        _spare_idle_hooks(self._stored(path) / "hooks")
         config = {"url": self._relay.url + "/", "content_type": "json", "secret": self.webhook_secret}
         self.api("POST", f"/repos/{path}/hooks", {"type": "gitea", "active": True, "events": EVENTS, "config": config})
         token = self.api("POST", f"/repos/{path}/actions/runners/registration-token")["token"]
@@ -244,6 +244,13 @@ class Gitea(People):
 
         if not queued() and self.read_file(path, commit, ".gitea/workflows/ci.yml"):
             wait_until(queued, f"a run for {ref}")
+
+
+def _spare_idle_hooks(folder):
+    """Each starts Gitea anew, which does nothing for `update`, or for a push that Gitea itself makes."""
+    (folder / "update").unlink()
+    for hook in (folder / "pre-receive", folder / "post-receive"):
+        hook.write_text(hook.read_text().replace("\n", '\n[ "$GITEA_INTERNAL_PUSH" = true ] && exit 0\n', 1))
 
 
 def _status(run_or_job):
