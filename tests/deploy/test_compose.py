@@ -107,4 +107,5 @@ def test_each_server_demands_its_credential(running):
     bare = {name: re.sub(r"//[^/@]*@", "//", value) for name, value in doctor["env"].items()}
 
     assert servers(doctor) == ["ok"] * len(SERVERS)
-    assert servers(doctor | {"env": bare}) == ["failed"] * len(SERVERS)
+    # Each refuses, and then doctor says that the operator would not start without credentials.
+    assert servers(doctor | {"env": bare}) == ["failed"] * (len(SERVERS) + 1)

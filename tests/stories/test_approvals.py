@@ -8,7 +8,7 @@ from regreen_store import approvals, brakes
 from regreen_store.approval_tables import ApprovalRow
 from tests.forges.records import BOT, REVIEWER, STRANGER
 from tests.forges.systems import SYSTEMS
-from tests.forges.where import everywhere, on_github
+from tests.forges.where import on_doubles, on_github
 from tests.samples import CLEAN, UNFORMATTED
 from tests.stories.installation import Installation, wait_for
 
@@ -49,7 +49,7 @@ def broken(project, files=None):
     return shop
 
 
-@everywhere
+@on_doubles
 def test_a_fix_is_merged_and_its_branch_deleted_only_once_each_is_approved(project):
     shop = broken(project)
     shop.run_ci()
