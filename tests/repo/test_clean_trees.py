@@ -2,6 +2,7 @@ import mmap
 import os
 import random
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -167,3 +168,18 @@ def test_a_write_through_a_memory_map_on_tmpfs_is_seen_and_undone():
 
         with clean_tree(mirror, commit) as tree:
             assert {name: (tree / name).read_text()[0] for name in files} == dict.fromkeys(files, "1")
+
+
+def test_uv_builds_a_local_package_again_though_its_manifest_is_the_same(origin, mirror, tmp_path):
+    manifest = '[project]\nname = "part"\nversion = "1"\n'
+    manifest += '[build-system]\nrequires = ["uv_build"]\nbuild-backend = "uv_build"\n'
+    for number in "12":
+        files = {"pyproject.toml": manifest, "requirements.txt": ".", "src/part/__init__.py": number}
+        commit = origin.commit(None, files, "Some", "alice")
+        with clean_tree(mirror, commit) as tree:
+            places = ["--cache-dir", tmp_path / "uv", "--target", tmp_path / number, "--python", sys.executable]
+            uv = Path(sys.executable).with_name("uv")
+            command = [uv, "pip", "install", "--offline", "--no-config", *places, "-r", "requirements.txt"]
+            subprocess.run(command, cwd=tree, check=True)
+
+        assert (tmp_path / number / "part/__init__.py").read_text() == number

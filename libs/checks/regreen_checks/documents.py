@@ -132,6 +132,10 @@ def _weighed_yaml(text: str) -> tuple[object, int]:
             return {key: value for base in merged for key, value in table(base).items()} | own
         return node.value
 
+    try:
+        documents = list(yaml.compose_all(text, Loader=_Loader))  # type: ignore[arg-type]
+    except yaml.YAMLError:
+        # libyaml refuses some of what CI systems accept, such as an emoji escaped as JSON does it.
+        documents = list(yaml.compose_all(text, Loader=yaml.BaseLoader))
     # A GitLab file may start with a document that declares its inputs.
-    documents = list(yaml.compose_all(text, Loader=_Loader))  # type: ignore[arg-type]
     return build(documents[-1]) if documents else None, len(text) + 10 * next(values)

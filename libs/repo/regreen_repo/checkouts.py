@@ -11,6 +11,8 @@ from regreen_repo.history import add_history
 from regreen_repo.mirror import Mirror
 
 MAX_PACKS = 50
+_ALWAYS_NEW = ("pyproject.toml", "setup.py", "setup.cfg")
+"""uv reuses its wheel of a local package for as long as these keep their time of change, whatever its sources do."""
 
 
 class WorkTree:
@@ -56,7 +58,7 @@ class WorkTree:
             first |= {path: first[known[max(bisect(known, path) - 1, 0)]] if known else now[path] for path in new}
         if new or first is now:
             self._times.write_text(json.dumps(first))
-        if moved := [path for path, time in now.items() if time != first[path]]:
+        if moved := [path for path, time in now.items() if time != first[path] or path.endswith(_ALWAYS_NEW)]:
             for path in moved:
                 os.utime(self.tree / path, ns=(first[path], first[path]), follow_symlinks=False)
             self._git("update-index", "-q", "--refresh")
