@@ -152,6 +152,18 @@ def test_not_now_uses_up_no_try(store):
     assert SqlOutbox(store).due(Service.COLLECTOR) == []
 
 
+def test_no_event_is_given_up_on_during_an_outage(store):
+    def no_room(*_):
+        raise OSError("No space left on device")
+
+    event_id = emit(store, moved())
+    for _ in range(4):
+        assert deliver(store, event_id, no_room, tries=2, is_outage=lambda: True).state == "pending"
+        let_time_pass(store)
+
+    assert deliver(store, event_id, no_room, tries=2).state == "dead"
+
+
 def test_any_error_can_be_stored_and_holds_no_secret(store, caplog):
     # The test runner's workers cannot pass a log with a lone surrogate on.
     caplog.set_level("ERROR", "regreen_store")

@@ -1,6 +1,7 @@
 """Build the named services and what they stand on. A process imports and connects only what it serves."""
 
 from collections.abc import Collection
+from functools import partial
 
 from regreen.serving.lean import without
 from regreen.serving.node import Node
@@ -10,6 +11,7 @@ from regreen_events.bus import Bus, Deliver
 from regreen_events.catalog import Service
 from regreen_events.process_bus import ProcessBus
 from regreen_providers.systems import instances
+from regreen_sandbox.room import is_full
 from regreen_store.dispatch import Dispatcher, Handlers, Retries
 from regreen_store.engine import end_idle_transactions
 from regreen_store.locks import LocalLocks, Locks
@@ -32,7 +34,8 @@ def build_node(installation: Installation, services: Collection[Service]) -> tup
         node.warnings.append("REGREEN_DATABASE_URL is not set, so the other services must share this REGREEN_HOME")
     bus = _bus(node)
     node.probes["bus"] = bus.ready
-    dispatcher = Dispatcher(node.store, handlers, Retries(lease_seconds=settings.lease_seconds))
+    retries = Retries(lease_seconds=settings.lease_seconds, is_outage=partial(is_full, installation.folder(".")))
+    dispatcher = Dispatcher(node.store, handlers, retries)
 
     def deliver(event_id: str) -> None:
         node.before_event()

@@ -1,6 +1,7 @@
 """The two ways to turn text into vectors. Neither imports its library before it is first asked."""
 
 import json
+import sys
 import threading
 import time
 import uuid
@@ -113,7 +114,11 @@ class LocalEmbedder:
             return folder
         from huggingface_hub import snapshot_download
         from huggingface_hub.errors import LocalEntryNotFoundError
+        from huggingface_hub.utils.tqdm import disable_progress_bars
 
+        if not sys.stderr.isatty():
+            # They would land among the lines of our JSON log.
+            disable_progress_bars()
         try:
             return Path(snapshot_download(self.name, cache_dir=self._cache, allow_patterns=list(_FILES)))
         except LocalEntryNotFoundError as error:

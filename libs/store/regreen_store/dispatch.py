@@ -41,6 +41,8 @@ class Retries:
     tries: int = 8
     first_pause_seconds: float = 2
     lease_seconds: float = 30
+    is_outage: Callable[[], bool] = lambda: False
+    """While it holds, no event is given up on."""
 
 
 @dataclass(frozen=True)
@@ -142,13 +144,16 @@ class Dispatcher:
             except Exception as error:
                 log.warning("try %d at event %s failed", taken.tries, taken.id, exc_info=True)
                 tracing.fail(type(error).__name__)
-                again, pause = (
-                    taken.tries < self._retries.tries,
-                    self._retries.first_pause_seconds * 2 ** (taken.tries - 1),
-                )
-                self._release(claim, pause, f"{type(error).__name__}: {error}", state="pending" if again else "dead")
-                return "failed" if again else "dead"
+                return self._fail(claim, taken.tries, f"{type(error).__name__}: {error}")
         return "done"
+
+    def _fail(self, claim: _Claim, tries: int, reason: str) -> str:
+        pause = self._retries.first_pause_seconds * 2 ** (tries - 1)
+        if tries >= self._retries.tries and not self._retries.is_outage():
+            self._release(claim, pause, reason, state="dead")
+            return "dead"
+        self._release(claim, pause, reason, tries=min(tries, self._retries.tries - 1))
+        return "failed"
 
     def _handle(self, envelope: Envelope, tries: int, claim: _Claim) -> None:
         if tries > self._retries.tries:
