@@ -192,7 +192,10 @@ class _Connection(BaseHTTPRequestHandler):
 
     def _read_body(self):
         if self.headers.get("Transfer-Encoding") != "chunked":
-            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            body = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
+            if len(body) < length:
+                raise ConnectionError("the client was killed before it had sent its request")
+            return body
         body = b""
         while size := int(self.rfile.readline(), 16):
             body += self.rfile.read(size + 2)[:-2]
