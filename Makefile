@@ -24,7 +24,7 @@ lint: .venv/dev.done
 # A worker spends some of its time waiting, so it takes three to keep two cores busy.
 test: .venv/dev.done
 	$(COMPILE)
-	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
+	$(BIN)/pytest -n 4 --dist loadgroup --no-loadscope-reorder
 
 check-deploy: .venv/dev.done
 	$(COMPILE)
@@ -46,7 +46,7 @@ bench: .venv/dev.done
 	$(BIN)/python -m bench.mesh
 	$(BIN)/python -m bench.monorepo
 	$(BIN)/python -m bench.intake
-	$(BIN)/python -m bench.burst
+	$(BIN)/python -m bench.burst 10000
 	$(BIN)/python -m bench.flows
 	$(BIN)/python -m bench.console
 	$(BIN)/python -m bench.console --postgres

@@ -200,7 +200,7 @@ def test_patterns_suit_both_engines(tool):
     patterns = [tool.command, *tool.tests_run, *tool.did_nothing]
     for sign in tool.signs:
         patterns += [sign.pattern, *sign.above, *sign.below, *(sign.beside or ())[:1]]
-    assert PatternSet(patterns).found_in(b"") == ()
+    assert not PatternSet(patterns).found_in(b"")
     ends = [end for sign in tool.signs for end in (sign.until, sign.through, sign.since) if end]
     assert all(compiled(pattern) for pattern in [*patterns, *ends])
 
