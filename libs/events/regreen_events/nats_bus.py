@@ -126,14 +126,18 @@ class _Relay:
 
     async def run(self) -> None:
         await self._link.with_stream()
+        timer = TIMER_SECONDS
         while True:
             jetstream = await self._link.jetstream()
             self.woken.clear()
             began = time.monotonic()
             if lines := self._news.take():
                 await self._send(jetstream, {line.service for line in lines}, {line.repo for line in lines})
-            if self._news.timer_rang(TIMER_SECONDS):
+            if self._news.timer_rang(timer):
+                looking = time.monotonic()
                 await self._send(jetstream, self._services)
+                # Beside a long backlog, an event that falls due can wait a little longer.
+                timer = min(max(TIMER_SECONDS, 25 * (time.monotonic() - looking)), 4 * TIMER_SECONDS)
             await asyncio.sleep(rest_after(time.monotonic() - began))
             with suppress(TimeoutError):
                 async with asyncio.timeout(TIMER_SECONDS):
