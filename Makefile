@@ -21,7 +21,7 @@ lint: .venv/dev.done
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# A worker spends some of its time waiting, so it takes three to keep two cores busy.
+# A worker spends some of its time waiting, so it takes four to keep two cores busy.
 test: .venv/dev.done
 	$(COMPILE)
 	$(BIN)/pytest -n 4 --dist loadgroup --no-loadscope-reorder
