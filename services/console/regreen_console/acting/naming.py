@@ -10,9 +10,9 @@ from regreen_config.settings import Settings
 from regreen_console.acting.means import Means
 from regreen_console.refusals import Invalid
 from regreen_events.forge import LOCAL, Repo, RunRef
+from regreen_providers.systems import CODE_HOSTS
 from regreen_store.tables import RepositoryRow
 
-_CODE_HOSTS = ("github", "gitlab", "gitea")
 _NUMBER = r"(?P<number>\d{1,18})(?:[/?#].*)?"
 _RUN_PAGE = re.compile(rf"(?P<repo>.+?)/(?:actions/runs|(?:-/)?pipelines)/{_NUMBER}")
 ISSUE_PAGE = re.compile(rf"(?P<repo>.+?)/(?:(?:-/)?issues|-/work_items)/{_NUMBER}")
@@ -21,7 +21,7 @@ _BUILD_PAGE = re.compile(rf"(?:/view/[^/]+)*(?P<jobs>(?:/job/[^/?#]+(?:/view/[^/
 
 def repository_key(settings: Settings, named: str, option: str = "") -> str:
     """A bare path is on the one code host that is set up. Cases under a mistaken key would never be found."""
-    hosts = settings.connections(*_CODE_HOSTS)
+    hosts = settings.connections(*CODE_HOSTS)
     host, colon, path = named.strip().partition(":")
     is_glob, kind = "*" in named, host.lower().partition(".")[0]
     if path and not is_glob and kind in (LOCAL, "kb"):
@@ -29,7 +29,7 @@ def repository_key(settings: Settings, named: str, option: str = "") -> str:
     path = (path if colon else host).strip(" /").removesuffix(".git")
     is_path = "/" in path and not is_glob and not any(map(str.isspace, path))
     # `github.com:acme/shop` is how git names it.
-    if colon and is_path and kind in _CODE_HOSTS and not host.lower().endswith(".com"):
+    if colon and is_path and kind in CODE_HOSTS and not host.lower().endswith(".com"):
         return f"{host}:{path}"
     in_use = [name for name, host in hosts.items() if host.has_credentials] or ["github"]
     if colon or len(in_use) > 1 or not is_path or path.lower().startswith(("github.com/", "gitlab.com/")):
